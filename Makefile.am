@@ -1,0 +1,31 @@
+ACLOCAL_AMFLAGS = -I m4
+
+AM_CPPFLAGS = -I$(srcdir)/src -I$(builddir)/src -I$(builddir)/include $(FMT_CFLAGS) $(HWLOC_CFLAGS) $(HWY_CFLAGS)
+AM_CXXFLAGS = -std=c++20 -Wall -Wextra $(WERROR) -pthread -fvisibility=hidden -fvisibility-inlines-hidden -fno-plt
+AM_LDFLAGS = -pthread -Wl,--as-needed
+
+bin_PROGRAMS =
+lib_LTLIBRARIES =
+pkglib_LTLIBRARIES =
+check_PROGRAMS =
+TESTS =
+BUILT_SOURCES =
+CLEANFILES =
+EXTRA_DIST = autogen.sh
+
+# Every room below the bindings. It knows no ABI; the MPI library, the tools and the unit tests link it.
+noinst_LTLIBRARIES = libcore.la
+libcore_la_SOURCES =
+libcore_la_LIBADD = $(FMT_LIBS) $(HWLOC_LIBS) $(HWY_LIBS)
+
+include src/base/Makefile.mk
+include src/pmi/Makefile.mk
+include src/datatype/Makefile.mk
+include src/netmod/Makefile.mk
+include src/shm/Makefile.mk
+include src/device/Makefile.mk
+include src/coll/Makefile.mk
+include src/mpi/Makefile.mk
+include src/binding/Makefile.mk
+include src/tools/Makefile.mk
+include test/Makefile.mk

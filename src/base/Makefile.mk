@@ -1,0 +1,10 @@
+libcore_la_SOURCES += \
+    src/base/concurrency.hpp \
+    src/base/constants.hpp \
+    src/base/cpu.hpp \
+    src/base/descriptor.hpp \
+    src/base/error.cpp src/base/error.hpp \
+    src/base/log.cpp src/base/log.hpp \
+    src/base/ref.hpp \
+    src/base/setting.cpp src/base/setting.hpp \
+    src/base/settings.cpp src/base/settings.hpp

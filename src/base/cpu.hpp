@@ -1,0 +1,21 @@
+// The one place that names a processor's instructions.
+#pragma once
+
+#include <cstddef>
+
+namespace methane {
+
+// Data written by different cores stays this far apart: prefetchers fetch lines in pairs.
+inline constexpr std::size_t cache_line = 64;
+inline constexpr std::size_t sharing_distance = 2 * cache_line;
+
+// Called in each turn of a spin loop.
+inline void cpu_relax() {
+#if defined(__x86_64__)
+    __builtin_ia32_pause();
+#elif defined(__aarch64__)
+    asm volatile("yield");
+#endif
+}
+
+}  // namespace methane

@@ -1,0 +1,68 @@
+#pragma once
+
+#include <atomic>
+#include <utility>
+
+#include "base/concurrency.hpp"
+
+namespace methane {
+
+// The base of objects that outlive their handles: users may free a datatype while a request still needs it.
+class RefCounted {
+public:
+    RefCounted() = default;
+    RefCounted(const RefCounted&) : RefCounted() {}
+    RefCounted& operator=(const RefCounted&) = delete;
+    virtual ~RefCounted() = default;
+
+    // For predefined objects: never deleted, and threads do not fight over the count.
+    void make_permanent() { permanent_ = true; }
+
+    void retain() const {
+        if (!permanent_) add_shared(references_, 1);
+    }
+    void release() const {
+        if (!permanent_ && add_shared(references_, -1) == 0) delete this;
+    }
+
+private:
+    mutable std::atomic<int> references_{0};
+    bool permanent_ = false;
+};
+
+// Shares ownership of a RefCounted object. One can be made from any plain pointer to the object.
+template <typename Object>
+class Ref {
+public:
+    Ref() = default;
+    Ref(Object* object) : object_(object) {
+        if (object_) object_->retain();
+    }
+    Ref(const Ref& other) : Ref(other.object_) {}
+    Ref(Ref&& other) noexcept : object_(std::exchange(other.object_, nullptr)) {}
+    template <typename Derived>
+    Ref(const Ref<Derived>& other) : Ref(other.get()) {}
+    Ref& operator=(Ref other) noexcept {
+        std::swap(object_, other.object_);
+        return *this;
+    }
+    ~Ref() {
+        if (object_) object_->release();
+    }
+
+    Object* get() const { return object_; }
+    Object& operator*() const { return *object_; }
+    Object* operator->() const { return object_; }
+    explicit operator bool() const { return object_ != nullptr; }
+    bool operator==(const Ref&) const = default;
+
+private:
+    Object* object_ = nullptr;
+};
+
+template <typename Object, typename... Arguments>
+Ref<Object> make_ref(Arguments&&... arguments) {
+    return Ref<Object>(new Object(std::forward<Arguments>(arguments)...));
+}
+
+}  // namespace methane

@@ -1,0 +1,42 @@
+// Every setting, declared once.
+#pragma once
+
+#include "base/setting.hpp"
+
+namespace methane {
+
+// "K" or "K:cyclic": how to deal one machine's ranks onto pretended nodes.
+struct NodeSplit {
+    struct Value {
+        int nodes = 1;
+        bool cyclic = false;
+    };
+    static std::optional<Value> parse(std::string_view text);
+    static std::string valid_values() { return "a number of nodes K, K:block or K:cyclic"; }
+};
+
+struct Settings : SettingList {
+    SettingOf<Number> verbose{*this,
+                              "METHANE_VERBOSE",
+                              "0",
+                              "Report the transports, bindings and algorithms chosen, and why. 2 says more.",
+                              {.most = 2}};
+    SettingOf<Text> netmod{
+        *this,
+        "METHANE_NETMOD",
+        "",
+        "The netmod that carries traffic between nodes. The default is the first one built.",
+        {"the name of a netmod"}};
+    SettingOf<NodeSplit> nodes{
+        *this, "METHANE_NODES", "1",
+        "Treat the ranks of one machine as several nodes, which talk over loopback TCP."};
+    SettingOf<OnOff> shm{*this, "METHANE_SHM", "on", "Use shared memory between the ranks of a node."};
+};
+
+// The process's settings. They have their defaults until load_settings() is called.
+Settings& settings();
+
+// Reads the environment on the first call. Returns a sentence about each unknown METHANE_ name.
+const std::vector<std::string>& load_settings();
+
+}  // namespace methane

@@ -1,0 +1,3 @@
+UNIT_TEST_LIBS = libcore.la $(GTEST_LIBS) -lgtest_main
+
+include test/unit/Makefile.mk

@@ -1,0 +1,2 @@
+# One program per room. They need no launcher.
+include test/unit/base/Makefile.mk

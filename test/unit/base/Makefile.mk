@@ -1,0 +1,5 @@
+check_PROGRAMS += test/unit/base_test
+TESTS += test/unit/base_test
+test_unit_base_test_SOURCES = \
+    test/unit/base/settings_test.cpp
+test_unit_base_test_LDADD = $(UNIT_TEST_LIBS)
