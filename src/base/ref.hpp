@@ -16,7 +16,7 @@ public:
     virtual ~RefCounted() = default;
 
     // For predefined objects: never deleted, and threads do not fight over the count.
-    void make_permanent() { permanent_ = true; }
+    constexpr void make_permanent() { permanent_ = true; }
 
     void retain() const {
         if (!permanent_) add_shared(references_, 1);
