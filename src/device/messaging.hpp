@@ -1,0 +1,46 @@
+// Point-to-point messages. Callers have checked the arguments, and dealt with proc_null.
+#pragma once
+
+#include <optional>
+
+#include "datatype/buffer.hpp"
+#include "device/request.hpp"
+#include "device/team.hpp"
+
+namespace methane::device {
+
+class Activity;
+struct Arrival;
+
+// The other side of a message. In a receive or a probe, `rank` may be any_source and `tag` any_tag.
+// Any other int is a valid tag.
+struct Address {
+    int rank;
+    int tag;
+    Lane lane = Lane::user;
+};
+
+enum class SendMode { standard, synchronous };
+
+// These wait, and throw what went wrong. A truncated receive fills `status` before it throws.
+void send(Team& team, const ConstBuffer& data, Address to, SendMode mode = SendMode::standard);
+void receive(Team& team, const Buffer& buffer, Address from, Status& status);
+
+// These never wait. A request keeps the datatype alive, and wakes `observer` when it is done.
+// start_send returns null when the send is complete already, as most short ones are.
+RequestPtr start_send(Team& team, const ConstBuffer& data, Address to, SendMode mode = SendMode::standard,
+                      Activity* observer = nullptr);
+RequestPtr start_receive(Team& team, const Buffer& buffer, Address from, Activity* observer = nullptr);
+
+// Looks only at what has arrived: combine it with poll() or wait_until().
+std::optional<Status> peek(Team& team, Address from);
+
+// A message taken out of matching, which must be passed to start_receive exactly once.
+struct Claim {
+    Arrival* arrival;
+    Status status;
+};
+std::optional<Claim> claim(Team& team, Address from);
+RequestPtr start_receive(Team& team, const Buffer& buffer, const Claim& message);
+
+}  // namespace methane::device

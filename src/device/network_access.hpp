@@ -1,0 +1,27 @@
+#pragma once
+
+#include "base/concurrency.hpp"
+#include "device/team.hpp"
+#include "netmod/netmod.hpp"
+
+namespace methane::device {
+
+// Null if no peer has needed a netmod.
+const netmod::Netmod* active_netmod();
+
+// Lets collectives and windows call the netmod's table themselves. It holds the lock of the team's VCI, so
+// keep it briefly, and call nothing else of the device meanwhile. Requires an active netmod.
+class NetworkAccess {
+public:
+    explicit NetworkAccess(Team& team);
+
+    netmod::Worker& worker() const;
+    // Connects on first use. Any other process can be reached, also one that shares memory with this one.
+    netmod::Endpoint& endpoint(ProcessId process) const;
+
+private:
+    Team& team_;
+    Guard guard_;
+};
+
+}  // namespace methane::device

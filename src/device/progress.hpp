@@ -1,0 +1,57 @@
+// Polling and waiting. None of it may be called under a lock or from Activity::advance().
+#pragma once
+
+#include <cstdint>
+
+#include "device/request.hpp"
+
+namespace methane::device {
+
+// For tests and probes: one look at `vci` (if null, at all of them), and in time at everything else.
+// Returns whether anything happened.
+bool poll(Vci* vci);
+
+// For a test or probe that found nothing. Programs call those in loops, so on a crowded machine this lets
+// another rank run.
+void came_up_empty();
+
+// One wait: it spins, then yields, then sleeps, and starts over whenever something happens.
+class Waiter {
+public:
+    explicit Waiter(Vci* vci);
+    Waiter(const Waiter&) = delete;
+    Waiter& operator=(const Waiter&) = delete;
+    ~Waiter();
+
+    // Makes progress, or lets time pass. Check the condition between calls.
+    void step();
+
+private:
+    void idle();
+
+    Vci* vci_;
+    bool took_over_;
+    bool armed_ = false;
+    int idle_polls_ = 0;
+    int naps_ = 0;
+    std::int64_t idle_since_ = 0;
+};
+
+// Whatever makes `ready` true must be progress here, or be followed by wake_sleepers() or device::wake().
+template <typename Condition>
+void wait_until(Vci* vci, Condition&& ready) {
+    if (ready()) return;
+    Waiter waiter(vci);
+    do {
+        waiter.step();
+    } while (!ready());
+}
+
+inline void wait(const Request& request) {
+    wait_until(request.vci(), [&] { return request.done(); });
+}
+
+// Makes this process's sleeping threads check their conditions. Cheap when there are none.
+void wake_sleepers();
+
+}  // namespace methane::device
