@@ -1,0 +1,75 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/ref.hpp"
+#include "device/team.hpp"
+#include "mpi/attributes.hpp"
+#include "mpi/error_handler.hpp"
+#include "mpi/info.hpp"
+#include "mpi/topology.hpp"
+
+namespace methane {
+
+// A team, with all that MPI hangs on a communicator. comm_creation.hpp makes new ones.
+class Comm : public RefCounted {
+public:
+    // MPI_COMM_WORLD and MPI_COMM_SELF. The objects always exist, but have a team only while MPI runs.
+    static Comm& world();
+    static Comm& self();
+
+    Comm() = default;
+    // Takes its error handler from `parent`. It has no team until set_team().
+    explicit Comm(const Comm* parent);
+
+    // False while MPI_Comm_idup is still making it.
+    bool has_team() const { return static_cast<bool>(team_); }
+    void set_team(Ref<device::Team> team);
+
+    device::Team& team() const { return *team_; }
+    int rank() const { return team_->rank(); }
+    int size() const { return team_->size(); }
+    bool is_inter() const { return team_->is_inter(); }
+    // How many ranks a send or a receive can name: the remote group's size, if there is one.
+    int peer_count() const { return team_->peers().size(); }
+
+    // For messages: the given name, or else a description.
+    std::string name() const;
+    std::string given_name() const;
+    void set_name(std::string_view name);
+
+    Ref<ErrorHandler> error_handler() const;
+    void set_error_handler(ErrorHandler& handler);
+    bool has_own_error_handler() const;
+    // Runs the error handler. Returns the code for the failed call to return, if it returns.
+    int raise(const Failure& failure) const { return error_handler()->invoke(*this, failure); }
+
+    // The hints in force. Keys that Methane does not know are not kept.
+    std::vector<Info::Entry> hints() const;
+    void add_hints(const std::vector<Info::Entry>& hints);
+
+    Attributes& attributes() { return attributes_; }
+
+    // Null if it has none. It is set before the user sees the communicator.
+    const Topology* topology() const { return topology_.get(); }
+    void set_topology(Ref<const Topology> topology) { topology_ = std::move(topology); }
+
+    // Throw ErrorClass::comm for the other sort of communicator.
+    void require_intra() const;
+    void require_inter() const;
+
+private:
+    Ref<device::Team> team_;
+    Ref<const Topology> topology_;
+    Attributes attributes_;
+
+    mutable SpinLock lock_;            // for the members below
+    Ref<ErrorHandler> error_handler_;  // null stands for MPI_ERRORS_ARE_FATAL
+    std::string name_;
+    std::vector<Info::Entry> hints_;
+};
+
+}  // namespace methane

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <functional>
+#include <string_view>
+
+#include "base/ref.hpp"
+#include "mpi/object_kind.hpp"
+
+namespace methane {
+
+// An error on its way to a handler.
+struct Failure {
+    int code;                    // in the ABI's numbering
+    std::string_view procedure;  // "MPI_Send"
+    std::string_view sentence;
+};
+
+class ErrorHandler : public RefCounted {
+public:
+    // It may change the code that the failed call returns.
+    using Function = std::function<void(const RefCounted& object, int& code)>;
+
+    static ErrorHandler& errors_are_fatal();
+    static ErrorHandler& errors_abort();
+    static ErrorHandler& errors_return();
+
+    ErrorHandler(ObjectKind kind, Function function) : kind_(kind), function_(std::move(function)) {}
+
+    // Throws unless it can be set on that kind of object. The predefined ones suit all.
+    void require_kind(ObjectKind kind) const;
+
+    // Returns the code for the failed call to return, if it returns.
+    int invoke(const RefCounted& object, const Failure& failure) const;
+
+private:
+    enum class Action { end_job, return_code, call_function };
+    explicit ErrorHandler(Action action) : action_(action) { make_permanent(); }
+
+    Action action_ = Action::call_function;
+    ObjectKind kind_ = ObjectKind::comm;
+    Function function_;
+};
+
+// For an error that belongs to no object, at any time: MPI_COMM_SELF's handler takes it, or MPI_COMM_WORLD's
+// if the program never set the former, as programs older than MPI 4.0 expect. Outside MPI_Init and
+// MPI_Finalize it is fatal.
+int raise_without_object(const Failure& failure);
+
+}  // namespace methane

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <span>
+
+#include "base/ref.hpp"
+#include "device/process_map.hpp"
+
+namespace methane {
+
+enum class Comparison { identical, congruent, similar, unequal };
+
+// Ranks from `first` towards `last`, which is included if a stride lands on it.
+struct RankRange {
+    int first, last, stride;
+};
+
+// An ordered set of processes. It never changes. Operations take O(n log n) time at most.
+class Group : public RefCounted {
+public:
+    // MPI_GROUP_EMPTY, which is also the result of every operation that leaves no member.
+    static Group& empty();
+    static Ref<Group> of(device::ProcessMap members);
+
+    const device::ProcessMap& members() const { return members_; }
+    int size() const { return members_.size(); }
+    // This process's rank, or `undefined`.
+    int rank() const { return members_.rank_of(device::own_process()); }
+
+    // The rank in `other` of the member with that rank here, or `undefined`. proc_null stays as it is.
+    int translate(int rank, const Group& other) const;
+
+    Ref<Group> united_with(const Group& other) const;
+    Ref<Group> intersected_with(const Group& other) const;
+    Ref<Group> without(const Group& other) const;
+
+    // These refuse a rank that is outside the group or named twice.
+    Ref<Group> including(std::span<const int> ranks) const;
+    Ref<Group> excluding(std::span<const int> ranks) const;
+    Ref<Group> including(std::span<const RankRange> ranges) const;
+    Ref<Group> excluding(std::span<const RankRange> ranges) const;
+
+private:
+    explicit Group(device::ProcessMap members) : members_(std::move(members)) {}
+
+    device::ProcessMap members_;
+};
+
+// Identical, similar (the same processes in another order) or unequal.
+Comparison compare(const device::ProcessMap& left, const device::ProcessMap& right);
+
+}  // namespace methane
