@@ -10,6 +10,12 @@ namespace methane {
 // The base of objects that outlive their handles: users may free a datatype while a request still needs it.
 class RefCounted {
 public:
+    // What a binding hangs on the object, such as its handle. It is destroyed right after the object.
+    struct Label {
+        virtual ~Label() = default;
+    };
+    mutable std::atomic<Label*> handle_label{nullptr};
+
     RefCounted() = default;
     RefCounted(const RefCounted&) : RefCounted() {}
     RefCounted& operator=(const RefCounted&) = delete;
@@ -22,10 +28,16 @@ public:
         if (!permanent_) add_shared(references_, 1);
     }
     void release() const {
-        if (!permanent_ && add_shared(references_, -1) == 0) delete this;
+        if (!permanent_ && add_shared(references_, -1) == 0) destroy();
     }
 
 private:
+    [[gnu::noinline]] void destroy() const {
+        const Label* label = handle_label.load(std::memory_order_relaxed);
+        delete this;
+        delete label;
+    }
+
     mutable std::atomic<int> references_{0};
     bool permanent_ = false;
 };

@@ -1,0 +1,34 @@
+// The few facts of the ABI that the functions of namespace api need. Each ABI's binding defines them.
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "base/error.hpp"
+
+namespace methane::abi {
+
+// The value of MPI_ERR_... for a class.
+int error_value(ErrorClass error_class);
+// A new code of the error's class, for which error_sentence gives its sentence.
+int error_code(const Error& error);
+// The class of one of the library's codes or classes; none for any other number.
+std::optional<ErrorClass> error_class(int code);
+// None for a bare class, and for a code so old that its sentence has been dropped.
+std::optional<std::string> error_sentence(int code);
+// MPI_ERR_LASTCODE. Users' classes and codes lie above it.
+int last_error_code();
+
+// What the user sees for a rank or a tag that may be a sentinel.
+int rank_value(int rank);
+int tag_value(int tag);
+
+// The MPI_MAX_... constants.
+struct Limits {
+    std::size_t error_string, info_key, info_value, object_name;
+};
+const Limits& limits();
+
+}  // namespace methane::abi
