@@ -1,0 +1,1 @@
+include src/coll/schedules/Makefile.mk
