@@ -7,4 +7,5 @@ libcore_la_SOURCES += \
     src/base/log.cpp src/base/log.hpp \
     src/base/ref.hpp \
     src/base/setting.cpp src/base/setting.hpp \
-    src/base/settings.cpp src/base/settings.hpp
+    src/base/settings.cpp src/base/settings.hpp \
+    src/base/topology.cpp src/base/topology.hpp

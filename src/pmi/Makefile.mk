@@ -1,0 +1,5 @@
+libcore_la_SOURCES += \
+    src/pmi/client.cpp src/pmi/client.hpp \
+    src/pmi/placement.cpp src/pmi/placement.hpp \
+    src/pmi/wire.cpp src/pmi/wire.hpp \
+    src/pmi/wire_client.cpp src/pmi/wire_client.hpp

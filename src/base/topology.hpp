@@ -1,0 +1,29 @@
+// What this machine offers a process. A "CPU" is a hardware thread, under the kernel's number for it.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "base/constants.hpp"
+
+namespace methane {
+
+// The calling thread's affinity mask, in ascending order.
+std::vector<int> allowed_cpus();
+
+// The processor time that control groups grant, in cores: the tightest limit up the hierarchy, if any is set.
+std::optional<double> cpu_quota(const std::string& membership_file = "/proc/self/cgroup",
+                                const std::string& mount_point = "/sys/fs/cgroup");
+
+// A core's own cache (level 2) and the last level. A typical size stands in if the system does not say.
+Count private_cache_bytes();
+Count shared_cache_bytes();
+
+enum class MachinePart { hardware_thread, core, l1_cache, l2_cache, l3_cache, numa_node, package };
+
+// Splits `cpus` by the part that each lies in. Parts that are close in the machine are close in the result,
+// which is empty if the machine has no such parts. The first call loads hwloc's topology.
+std::vector<std::vector<int>> group_cpus(const std::vector<int>& cpus, MachinePart part);
+
+}  // namespace methane

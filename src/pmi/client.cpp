@@ -1,0 +1,106 @@
+#include "pmi/client.hpp"
+
+#include <fcntl.h>
+#include <stdio_ext.h>
+#include <sys/stat.h>
+
+#include <cstdio>
+#include <cstdlib>
+#include <map>
+#include <mutex>
+
+#include "base/log.hpp"
+#include "base/setting.hpp"
+#include "pmi/wire.hpp"
+#include "pmi/wire_client.hpp"
+
+namespace methane::pmi {
+namespace {
+
+// A program started alone is a job of one.
+class Singleton final : public Client {
+public:
+    int rank() const override { return 0; }
+    int size() const override { return 1; }
+    std::string job_name() const override { return job_name_; }
+    Placement placement() override { return Placement({{.first_node = 0, .nodes = 1, .ranks_per_node = 1}}); }
+    int application_number() override { return 0; }
+    std::optional<int> universe_size() override { return std::nullopt; }
+
+    void put(std::string_view key, std::string_view value) override {
+        const std::lock_guard lock(mutex_);
+        values_[std::string(key)] = value;
+    }
+    std::string get(int rank, std::string_view key) override {
+        const std::lock_guard lock(mutex_);
+        const auto entry = values_.find(key);
+        if (rank != 0 || entry == values_.end())
+            throw Error(ErrorClass::other, "rank {} has not published \"{}\"", rank, key);
+        return entry->second;
+    }
+    void fence() override {}
+    void start_fence() override {}
+    bool fence_has_passed() override { return true; }
+
+    int descriptor() const override { return -1; }
+    int launcher_pid() const override { return 0; }
+    void warn(std::string_view sentence) override { log_line("{}", sentence); }
+    void finalize() override {}
+    [[noreturn]] void abort(int exit_code, std::string_view reason) override {
+        std::fflush(stdout);
+        set_log_rank(0);
+        log_line("{}", reason);
+        _exit(exit_status_for(exit_code));
+    }
+
+private:
+    const std::string job_name_ = new_job_name();
+    std::mutex mutex_;
+    std::map<std::string, std::string, std::less<>> values_;
+};
+
+int launcher_variable(const char* name, const Number& range) {
+    const char* text = std::getenv(name);
+    if (!text) throw Error(ErrorClass::other, "the launcher has set PMI_FD but not {}", name);
+    if (const auto value = range.parse(text)) return static_cast<int>(*value);
+    throw Error(ErrorClass::other, "the launcher has set {} to \"{}\"; it takes {}", name, text,
+                range.valid_values());
+}
+
+// A child of an initialised rank inherits PMI_FD but not the socket. The number is then free, or belongs to
+// something that the child opened itself.
+bool is_inherited_socket(int descriptor) {
+    const std::optional<int> creator = creator_of(descriptor);
+    return creator && *creator != getpid() && fcntl(descriptor, F_GETFD) == 0;
+}
+
+// Launchers read a rank's output from a pipe, for which stdio would hold lines back until its buffer is full,
+// and lose them if the job is ended.
+void flush_output_by_line() {
+    struct stat output {};
+    const bool unbuffered = __fbufsize(stdout) == 1;
+    if (unbuffered || fstat(STDOUT_FILENO, &output) < 0 || S_ISREG(output.st_mode)) return;
+    std::setvbuf(stdout, nullptr, _IOLBF, 0);
+    std::fflush(stdout);
+}
+
+std::unique_ptr<Client> join_job() {
+    if (!std::getenv("PMI_FD")) return std::make_unique<Singleton>();
+    const int socket = launcher_variable("PMI_FD", {.least = 0, .most = INT32_MAX});
+    if (!is_inherited_socket(socket)) return std::make_unique<Singleton>();
+    const int size = launcher_variable("PMI_SIZE", {.least = 1, .most = INT32_MAX});
+    const int rank = launcher_variable("PMI_RANK", {.least = 0, .most = size - 1});
+    check_system(fcntl(socket, F_SETFD, FD_CLOEXEC), "keep the launcher's socket from child processes");
+    flush_output_by_line();
+    return connect_to_launcher(Descriptor(socket, "use the launcher's socket"), rank, size);
+}
+
+}  // namespace
+
+Client& client() {
+    // Never destroyed: programs call MPI from exit handlers.
+    static Client* const instance = join_job().release();
+    return *instance;
+}
+
+}  // namespace methane::pmi

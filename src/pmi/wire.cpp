@@ -1,0 +1,96 @@
+#include "pmi/wire.hpp"
+
+#include <poll.h>
+#include <sys/random.h>
+#include <sys/socket.h>
+
+#include <array>
+#include <charconv>
+#include <cstdint>
+
+namespace methane::pmi {
+
+std::optional<std::string_view> Message::find(std::string_view name) const {
+    for (std::string_view rest = line_; !rest.empty();) {
+        const std::string_view word = rest.substr(0, rest.find(' '));
+        if (word.starts_with(name) && word.substr(name.size()).starts_with('='))
+            return word.substr(name.size() + 1);
+        rest.remove_prefix(std::min(word.size() + 1, rest.size()));
+    }
+    return std::nullopt;
+}
+
+std::string_view Message::text(std::string_view name) const {
+    if (const auto value = find(name)) return *value;
+    throw Error(ErrorClass::other, "the PMI message {:.200} has no field \"{}\"", line_, name);
+}
+
+int Message::number(std::string_view name) const {
+    const std::string_view digits = text(name);
+    int value = 0;
+    const auto [end, failure] = std::from_chars(digits.begin(), digits.end(), value);
+    if (failure != std::errc() || end != digits.end())
+        throw Error(ErrorClass::other, "\"{}\" is not a number in the PMI message {:.200}", name, line_);
+    return value;
+}
+
+// Requests and replies alternate, so a line always fits in the socket's buffer.
+bool Channel::send(std::string line) const {
+    line += '\n';
+    return ::send(socket_.get(), line.data(), line.size(), MSG_NOSIGNAL | MSG_DONTWAIT) == std::ssize(line);
+}
+
+std::optional<Message> Channel::receive() {
+    std::size_t end = 0;
+    while ((end = unread_.find('\n')) == std::string::npos) {
+        if (unread_.size() > longest_line)
+            throw Error(ErrorClass::other, "a PMI message is longer than {} bytes", longest_line);
+        std::array<char, 2048> bytes;
+        const ssize_t count = recv(socket_.get(), bytes.data(), bytes.size(), MSG_DONTWAIT);
+        if (count <= 0) {
+            hung_up_ = count == 0 || errno != EAGAIN;
+            return std::nullopt;
+        }
+        unread_.append(bytes.data(), count);
+    }
+    Message message(unread_.substr(0, end));
+    unread_.erase(0, end + 1);
+    return message;
+}
+
+void Channel::wait(int milliseconds) const {
+    pollfd readable{.fd = socket_.get(), .events = POLLIN, .revents = 0};
+    poll(&readable, 1, milliseconds);
+}
+
+std::string to_hex(std::string_view bytes) {
+    constexpr std::string_view alphabet = "0123456789abcdef";
+    std::string digits;
+    for (const unsigned char byte : bytes) digits += {alphabet[byte / 16], alphabet[byte % 16]};
+    return digits;
+}
+
+std::string from_hex(std::string_view digits) {
+    std::string bytes;
+    for (std::size_t place = 0; place < digits.size(); place += 2) {
+        const std::string_view pair = digits.substr(place, 2);
+        unsigned char byte = 0;
+        if (std::from_chars(pair.begin(), pair.end(), byte, 16).ptr - pair.begin() != 2)
+            throw Error(ErrorClass::other, "the PMI value \"{:.200}\" is not hexadecimal", digits);
+        bytes += static_cast<char>(byte);
+    }
+    return bytes;
+}
+
+std::string new_job_name() {
+    std::uint64_t random = 0;
+    check_system(getrandom(&random, sizeof random, 0), "get a random name for the job");
+    return fmt::format("methane-{:016x}", random);
+}
+
+int exit_status_for(int abort_code) {
+    const int last_byte = abort_code & 0xff;
+    return last_byte == 0 && abort_code != 0 ? 1 : last_byte;
+}
+
+}  // namespace methane::pmi

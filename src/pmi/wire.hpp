@@ -1,0 +1,67 @@
+// The PMI-1 wire format, shared by the client and by mpiexec: lines of "name=value" words, "cmd" first.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "base/descriptor.hpp"
+
+namespace methane::pmi {
+
+inline constexpr std::size_t longest_line = 65536;
+
+// Methane's mpiexec adds "launcher=methane" to its first reply. It then takes a "reason" with an abort, and
+// the command "warn" with a "text"; both are in hexadecimal.
+inline constexpr std::string_view own_launcher = "methane";
+
+// One line. Launchers differ in which fields they send and in what order, so fields are found by name.
+class Message {
+public:
+    explicit Message(std::string line) : line_(std::move(line)) {}
+
+    std::optional<std::string_view> find(std::string_view name) const;
+    // These throw if the field is missing, or is no number.
+    std::string_view text(std::string_view name) const;
+    int number(std::string_view name) const;
+
+    std::string_view command() const { return text("cmd"); }
+    bool reports_success() const { return find("rc").value_or("0") == "0"; }
+    const std::string& line() const { return line_; }
+
+private:
+    std::string line_;
+};
+
+// One end of a rank's socket. No call blocks, unless it says so.
+class Channel {
+public:
+    explicit Channel(Descriptor socket) : socket_(std::move(socket)) {}
+
+    int descriptor() const { return socket_.get(); }
+    bool has_hung_up() const { return hung_up_; }
+
+    // Adds the newline. Returns false if the other side is gone, or has long stopped reading.
+    bool send(std::string line) const;
+    // The next message, if the whole of it has arrived.
+    std::optional<Message> receive();
+    // Blocks until there is something to read, or for at most this long.
+    void wait(int milliseconds) const;
+
+private:
+    Descriptor socket_;
+    std::string unread_;
+    bool hung_up_ = false;
+};
+
+// A value ends at a space, so arbitrary bytes travel in hexadecimal.
+std::string to_hex(std::string_view bytes);
+std::string from_hex(std::string_view digits);
+
+// A name that no other job has, on this machine or another.
+std::string new_job_name();
+
+// What a process exits with for an abort code. Only 0 looks like success, although 256 ends in the same byte.
+int exit_status_for(int abort_code);
+
+}  // namespace methane::pmi

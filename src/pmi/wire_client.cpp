@@ -1,0 +1,223 @@
+#include "pmi/wire_client.hpp"
+
+#include <sys/socket.h>
+
+#include <chrono>
+#include <climits>
+#include <cstdio>
+#include <map>
+#include <mutex>
+#include <thread>
+
+#include "base/log.hpp"
+#include "pmi/wire.hpp"
+
+namespace methane::pmi {
+namespace {
+
+using namespace std::chrono_literals;
+
+// Slurm's stream is corrupted by a line of over 1024 bytes, so a value travels in chunks, each under a key of
+// its own. A chunk's first character says whether another follows.
+constexpr std::size_t bytes_per_chunk = 400;
+constexpr char more_follow = '+', last_chunk = '.';
+constexpr std::size_t longest_key = 40;  // with the rank and the chunk's number, under the launchers' 64
+constexpr std::size_t longest_sentence = 8192;
+
+std::string chunk_key(int rank, std::string_view key, int chunk) {
+    if (key.size() > longest_key || key.find_first_of(" =\n") != std::string_view::npos)
+        throw Error(ErrorClass::intern, "the PMI key \"{}\" is not a word of up to {} characters", key,
+                    longest_key);
+    return fmt::format("{}.{}.{}", key, rank, chunk);
+}
+
+[[noreturn]] void throw_launcher_gone() {
+    throw Error(ErrorClass::other, "the connection to the launcher is lost");
+}
+
+class WireClient final : public Client {
+public:
+    WireClient(Descriptor socket, int rank, int size)
+        : channel_(std::move(socket)), rank_(rank), size_(size) {
+        const Message greeting = request("cmd=init pmi_version=1 pmi_subversion=1", "response_to_init");
+        launcher_is_ours_ = greeting.find("launcher") == own_launcher;
+        job_name_ = request("cmd=get_my_kvsname", "my_kvsname").text("kvsname");
+    }
+
+    int rank() const override { return rank_; }
+    int size() const override { return size_; }
+    std::string job_name() const override { return job_name_; }
+    int descriptor() const override { return channel_.descriptor(); }
+    int launcher_pid() const override { return creator_of(descriptor()).value_or(0); }
+
+    Placement placement() override {
+        if (auto known = Placement::parse(look_up("PMI_process_mapping").value_or(""))) return *known;
+        return placement_by_host_name();
+    }
+
+    int application_number() override {
+        return std::max(0, request("cmd=get_appnum", "appnum").number("appnum"));
+    }
+
+    std::optional<int> universe_size() override {
+        const int size = request("cmd=get_universe_size", "universe_size").number("size");
+        return size > 0 ? std::optional(size) : std::nullopt;
+    }
+
+    void put(std::string_view key, std::string_view value) override {
+        std::string_view rest = value;
+        for (int chunk = 0; chunk == 0 || !rest.empty(); ++chunk) {
+            const std::string_view bytes = rest.substr(0, bytes_per_chunk);
+            rest.remove_prefix(bytes.size());
+            request(
+                fmt::format("cmd=put kvsname={} key={} value={}{}", job_name_, chunk_key(rank_, key, chunk),
+                            rest.empty() ? last_chunk : more_follow, to_hex(bytes)),
+                "put_result");
+        }
+        const std::lock_guard lock(mutex_);
+        own_values_[std::string(key)] = value;
+    }
+
+    std::string get(int rank, std::string_view key) override {
+        if (rank == rank_) {
+            const std::lock_guard lock(mutex_);
+            if (const auto own = own_values_.find(key); own != own_values_.end()) return own->second;
+        }
+        std::string value;
+        for (int chunk = 0;; ++chunk) {
+            const std::string text = look_up(chunk_key(rank, key, chunk)).value_or("");
+            if (text.empty()) throw Error(ErrorClass::other, "rank {} has not published \"{}\"", rank, key);
+            value += from_hex(text.substr(1));
+            if (text.front() == last_chunk) return value;
+        }
+    }
+
+    void fence() override {
+        // Another thread's request may pick up the reply, and then nothing wakes this one.
+        constexpr int recheck_milliseconds = 100;
+        start_fence();
+        while (!fence_has_passed()) channel_.wait(recheck_milliseconds);
+    }
+
+    void start_fence() override {
+        const std::lock_guard lock(mutex_);
+        send("cmd=barrier_in");
+        in_fence_ = true;
+    }
+
+    bool fence_has_passed() override {
+        const std::lock_guard lock(mutex_);
+        if (in_fence_ && receive_reply())
+            throw Error(ErrorClass::other, "the launcher sent a reply that nobody asked for");
+        return !in_fence_;
+    }
+
+    void warn(std::string_view sentence) override {
+        if (launcher_is_ours_) {
+            request("cmd=warn text=" + to_hex(sentence.substr(0, longest_sentence)), "warn_result");
+        } else if (rank_ == 0) {
+            log_line("{}", sentence);
+        }
+    }
+
+    void finalize() override { request("cmd=finalize", "finalize_ack"); }
+
+    // Takes no lock: the thread that holds it may never come back.
+    [[noreturn]] void abort(int exit_code, std::string_view reason) override {
+        std::fflush(stdout);
+        const std::string command = fmt::format("cmd=abort exitcode={}", exit_code);
+        if (!launcher_is_ours_ ||
+            !channel_.send(command + " reason=" + to_hex(reason.substr(0, longest_sentence)))) {
+            set_log_rank(rank_);
+            log_line("{}", reason);
+            std::this_thread::sleep_for(20ms);  // Hydra drops the output that it has not yet forwarded
+            channel_.send(command);
+        }
+        // Exiting first would let a peer's complaint about the loss overtake the real cause.
+        constexpr int patience_milliseconds = 1000;
+        channel_.wait(patience_milliseconds);
+        _exit(exit_status_for(exit_code));
+    }
+
+private:
+    // For a launcher that gives no mapping. Collective, and linear in the job's size.
+    Placement placement_by_host_name() {
+        std::string host(HOST_NAME_MAX + 1, '\0');
+        check_system(gethostname(host.data(), host.size()), "get the host's name");
+        put("host", host);
+        fence();
+        std::map<std::string, int> node_by_host;
+        std::vector<Placement::Block> blocks;
+        for (int rank = 0; rank < size_; ++rank) {
+            const int node = node_by_host.try_emplace(get(rank, "host"), node_by_host.size()).first->second;
+            blocks.push_back({.first_node = node, .nodes = 1, .ranks_per_node = 1});
+        }
+        return Placement(std::move(blocks));
+    }
+
+    std::optional<std::string> look_up(std::string_view key) {
+        const Message reply = exchange(fmt::format("cmd=get kvsname={} key={}", job_name_, key));
+        if (!reply.reports_success()) return std::nullopt;
+        return std::string(reply.text("value"));
+    }
+
+    Message request(const std::string& line, std::string_view expected_reply) {
+        Message reply = exchange(line);
+        if (reply.command() != expected_reply || !reply.reports_success())
+            throw Error(ErrorClass::other, "the launcher answered \"{:.100}\" with \"{}\"", line,
+                        reply.line());
+        return reply;
+    }
+
+    Message exchange(const std::string& line) {
+        const std::lock_guard lock(mutex_);
+        send(line);
+        for (;;) {
+            if (auto reply = receive_reply()) return std::move(*reply);
+            channel_.wait(-1);
+        }
+    }
+
+    void send(const std::string& line) const {
+        if (getpid() != process_)
+            throw Error(ErrorClass::other, "a forked child of rank {} cannot act as that rank", rank_);
+        if (!channel_.send(line)) throw_launcher_gone();
+    }
+
+    // The end of a fence may come between any request and its reply.
+    std::optional<Message> receive_reply() {
+        std::optional<Message> message = channel_.receive();
+        if (message && message->command() == "barrier_out") {
+            in_fence_ = false;
+            message = channel_.receive();
+        }
+        if (channel_.has_hung_up()) throw_launcher_gone();
+        return message;
+    }
+
+    Channel channel_;
+    const int rank_, size_;
+    const pid_t process_ = getpid();
+    std::string job_name_;
+    bool launcher_is_ours_ = false;
+
+    std::mutex mutex_;
+    bool in_fence_ = false;
+    // Most launchers hide a rank's own values from it until the next fence.
+    std::map<std::string, std::string, std::less<>> own_values_;
+};
+
+}  // namespace
+
+std::unique_ptr<Client> connect_to_launcher(Descriptor socket, int rank, int size) {
+    return std::make_unique<WireClient>(std::move(socket), rank, size);
+}
+
+std::optional<int> creator_of(int socket) {
+    ucred creator{};
+    socklen_t length = sizeof creator;
+    if (getsockopt(socket, SOL_SOCKET, SO_PEERCRED, &creator, &length) < 0) return std::nullopt;
+    return creator.pid;
+}
+
+}  // namespace methane::pmi
