@@ -1,0 +1,164 @@
+#include "tools/mpiexec/command_line.hpp"
+
+#include <charconv>
+#include <cstdlib>
+#include <utility>
+
+#include "base/error.hpp"
+
+namespace methane::mpiexec {
+namespace {
+
+class Parser {
+public:
+    explicit Parser(std::span<const std::string_view> words) : words_(words) {}
+
+    CommandLine parse() {
+        do {
+            read_application();
+            if (result_.action != CommandLine::Action::run) return result_;
+        } while (skip(":"));
+        // An application's own -env wins, wherever -genv stands.
+        for (Application& application : result_.applications)
+            application.environment.insert(shared_environment_.begin(), shared_environment_.end());
+        return result_;
+    }
+
+private:
+    void read_application() {
+        Application& application = result_.applications.emplace_back();
+        while (!words_.empty() && words_.front().starts_with('-') && !skip("--")) {
+            read_option(application);
+            if (result_.action != CommandLine::Action::run) return;
+        }
+        while (!words_.empty() && words_.front() != ":") application.command.emplace_back(take());
+        if (application.command.empty())
+            throw Error(ErrorClass::arg, "no program is given{}; see mpiexec --help",
+                        result_.applications.size() > 1 ? " after \":\"" : "");
+        if (result_.ranks() > most_ranks)
+            throw Error(ErrorClass::arg, "a job on one machine has at most {} ranks", most_ranks);
+    }
+
+    // Options take one dash or two, and their value as the next word or after "=".
+    void read_option(Application& application) {
+        const std::string_view word = take();
+        option_ = word.substr(0, word.find('='));
+        if (option_.size() < word.size()) attached_value_ = word.substr(option_.size() + 1);
+        const std::string_view name = option_.substr(option_.starts_with("--") ? 2 : 1);
+
+        if (name == "n" || name == "np") {
+            application.ranks = rank_count();
+        } else if (name == "env" || name == "genv") {
+            const auto [variable, attached] = variable_and_value();
+            Environment& environment = name == "env" ? application.environment : shared_environment_;
+            environment[variable] = attached ? *attached : value("a name and a value");
+        } else if (name == "x") {
+            export_variable();
+        } else if (name == "wdir") {
+            application.directory = value("a directory");
+        } else if (name == "bind-to") {
+            result_.binding = parse_binding(value(binding_choices()));
+        } else if (name == "l" || name == "prepend-rank") {
+            result_.label_output = true;
+        } else if (name == "h" || name == "help") {
+            result_.action = CommandLine::Action::show_help;
+        } else if (name == "V" || name == "version") {
+            result_.action = CommandLine::Action::show_version;
+        } else if (name == "host" || name == "hosts" || name == "f" || name == "hostfile" || name == "ppn") {
+            throw Error(ErrorClass::arg,
+                        "{} is not supported: this mpiexec starts ranks on its own machine only; for several "
+                        "hosts, use MPICH's mpiexec.hydra or Slurm's srun --mpi=pmi2",
+                        option_);
+        } else if (name != "oversubscribe" && name != "allow-run-as-root") {
+            throw Error(ErrorClass::arg, "{} is not an option; see mpiexec --help", option_);
+        }
+        if (attached_value_) throw Error(ErrorClass::arg, "{} takes no value", option_);
+    }
+
+    int rank_count() {
+        const std::string_view text = value("a number of ranks");
+        int count = 0;
+        const char* const end = std::from_chars(text.begin(), text.end(), count).ptr;
+        if (end != text.end() || count < 1 || count > most_ranks)
+            throw Error(ErrorClass::arg, "{} cannot be \"{}\"; it takes a number of ranks from 1 to {}",
+                        option_, text, most_ranks);
+        return count;
+    }
+
+    void export_variable() {
+        const auto [variable, attached] = variable_and_value();
+        if (attached) {
+            shared_environment_[variable] = *attached;
+        } else if (const char* const inherited = std::getenv(variable.c_str())) {
+            shared_environment_[variable] = inherited;
+        }
+    }
+
+    // Reads "NAME" or "NAME=VALUE".
+    std::pair<std::string, std::optional<std::string_view>> variable_and_value() {
+        const std::string_view text = value("a variable's name"), name = text.substr(0, text.find('='));
+        if (name.empty() || name.starts_with('-'))
+            throw Error(ErrorClass::arg, "{} needs a variable's name, not \"{}\"", option_, text);
+        if (name.size() == text.size()) return {std::string(name), std::nullopt};
+        return {std::string(name), text.substr(name.size() + 1)};
+    }
+
+    std::string_view value(std::string_view wanted) {
+        if (const auto attached = std::exchange(attached_value_, std::nullopt)) return *attached;
+        if (words_.empty()) throw Error(ErrorClass::arg, "{} needs {}", option_, wanted);
+        return take();
+    }
+
+    std::string_view take() {
+        const std::string_view word = words_.front();
+        words_ = words_.subspan(1);
+        return word;
+    }
+
+    bool skip(std::string_view word) {
+        if (words_.empty() || words_.front() != word) return false;
+        take();
+        return true;
+    }
+
+    std::span<const std::string_view> words_;
+    std::string_view option_;
+    std::optional<std::string_view> attached_value_;
+    Environment shared_environment_;
+    CommandLine result_;
+};
+
+}  // namespace
+
+int CommandLine::ranks() const {
+    int sum = 0;
+    for (const Application& application : applications) sum += application.ranks;
+    return sum;
+}
+
+CommandLine parse_command_line(std::span<const std::string_view> words) { return Parser(words).parse(); }
+
+std::string help_text() {
+    return fmt::format(R"(Usage: mpiexec [OPTIONS] PROGRAM [ARGUMENTS] [: [OPTIONS] PROGRAM [ARGUMENTS]]...
+Starts an MPI job on this machine.
+
+Options for one program:
+  -n N, -np N       start N ranks of it (default: 1)
+  -env NAME VALUE   set a variable in its ranks
+  -wdir DIRECTORY   start its ranks in this directory
+
+Options for the whole job:
+  -genv NAME VALUE  set a variable in all ranks
+  -x NAME[=VALUE]   the same; without a value, pass on mpiexec's own
+  -bind-to PART     {}
+                    (auto, the default, shares the allowed cores out among the ranks)
+  -l                start each line of output with its rank
+  -h, --help        show this text
+  -V, --version     show the version
+
+Standard input goes to rank 0. The exit status is that of the first rank to fail.
+)",
+                       binding_choices());
+}
+
+}  // namespace methane::mpiexec

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "tools/mpiexec/binding.hpp"
+
+namespace methane::mpiexec {
+
+inline constexpr int most_ranks = 65536;
+
+using Environment = std::map<std::string, std::string>;
+
+// One program of a job: what stands between two colons.
+struct Application {
+    int ranks = 1;
+    std::vector<std::string> command;
+    Environment environment;  // on top of mpiexec's own
+    std::optional<std::string> directory;
+};
+
+struct CommandLine {
+    enum class Action { run, show_help, show_version };
+
+    Action action = Action::run;
+    std::vector<Application> applications;
+    Binding binding;
+    bool label_output = false;
+
+    int ranks() const;
+};
+
+// `words` are the arguments after mpiexec's own name. Throws an error that names what is wrong with them.
+CommandLine parse_command_line(std::span<const std::string_view> words);
+
+std::string help_text();
+
+}  // namespace methane::mpiexec

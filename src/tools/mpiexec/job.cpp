@@ -1,0 +1,229 @@
+#include "tools/mpiexec/job.hpp"
+
+#include <fmt/format.h>
+#include <sys/wait.h>
+
+#include <algorithm>
+#include <cstring>
+
+#include "base/settings.hpp"
+
+namespace methane::mpiexec {
+namespace {
+
+using namespace std::chrono_literals;
+
+// An abort waits this long, in case it is a complaint about a peer whose death is not yet known here.
+constexpr auto abort_delay = 20ms;
+constexpr auto time_to_terminate = 500ms;  // from SIGTERM to SIGKILL
+// After the last rank's exit: for the output of processes that ranks left behind.
+constexpr auto time_for_leftovers = 1s;
+// Programs such as timeout send one request to stop twice: to the process, and to its group.
+constexpr auto same_request_within = 100ms;
+
+int exit_status_for_signal(int number) { return 128 + number; }
+
+int universe_size(int ranks) { return std::max(ranks, static_cast<int>(allowed_cpus().size())); }
+
+}  // namespace
+
+Job::Job(CommandLine command_line)
+    : command_line_(std::move(command_line)),
+      server_(command_line_.ranks(), universe_size(command_line_.ranks()), *this) {
+    outputs_.emplace_back(STDOUT_FILENO);
+    if (!same_file(STDOUT_FILENO, STDERR_FILENO)) outputs_.emplace_back(STDERR_FILENO);
+}
+
+int Job::run() {
+    start_ranks();
+    supervise();
+    if (kill_time_) {
+        processes_.clear();
+    } else {
+        for (const Process& process : processes_) process.release_group();
+    }
+    finish_output();
+    if (failure_) return failure_->exit_status;
+    return output().write_error() != 0 || errors().write_error() != 0 ? 1 : 0;
+}
+
+void Job::start_ranks() {
+    const int size = command_line_.ranks();
+    const Spawner spawner(size, signals_.inherited_mask());
+    const std::vector<Cpus> plan = plan_binding(
+        command_line_.binding, size, [](MachinePart part) { return group_cpus(allowed_cpus(), part); });
+    int rank = 0;
+    try {
+        // Every program is checked before any starts.
+        std::vector<Program> programs;
+        for (const Application& application : command_line_.applications) {
+            check_settings(programs.emplace_back(application));
+            rank += application.ranks;
+        }
+        rank = 0;
+        for (int number = 0; number < std::ssize(programs); ++number) {
+            for (const int end = rank + command_line_.applications[number].ranks; rank < end; ++rank) {
+                const std::string label = command_line_.label_output ? fmt::format("[{}] ", rank) : "";
+                const RankSetup setup{.rank = rank,
+                                      .size = size,
+                                      .cpus = plan.empty() ? Cpus() : plan[rank],
+                                      .input = input_.for_rank(rank),
+                                      .output = output().add_source(label),
+                                      .errors = errors().add_source(label),
+                                      .pmi_socket = server_.add_rank(number)};
+                running_[processes_.emplace_back(spawner.start(programs[number], setup)).id()] = rank;
+                if (report_binding_ && !plan.empty())
+                    errors().say(fmt::format("rank {} is bound to CPU {}", rank, fmt::join(setup.cpus, ",")));
+            }
+        }
+    } catch (const StartFailure& failure) {
+        end_job({rank, failure.exit_status, fmt::format("did not start: {}", failure.what())});
+    }
+}
+
+// One clear message here, instead of one from each rank.
+void Job::check_settings(const Program& program) {
+    Settings settings;
+    for (const std::string& complaint : settings.read(null_terminated(program.environment).data()))
+        on_warning(complaint);
+    if (*settings.verbose > 0) report_binding_ = true;
+}
+
+void Job::supervise() {
+    while (!running_.empty()) {
+        if (pending_abort_) poller_.wake_at(abort_time_);
+        if (kill_time_ && Clock::now() < *kill_time_) {
+            poller_.wake_at(*kill_time_);
+        } else if (kill_time_) {
+            signal_ranks(SIGKILL);
+        }
+        input_.advance(poller_);
+        server_.advance(poller_);
+        wait_for_events();
+
+        if (pending_abort_ && (Clock::now() >= abort_time_ || running_.empty())) end_job(*pending_abort_);
+        if (const std::optional<int> missed = server_.rank_missed_in_fence(); missed && !pending_abort_) {
+            const bool finalized = server_.stage_of(*missed) == PmiServer::Stage::finalized;
+            end_job({*missed, 1,
+                     finalized ? "has exited, but other ranks wait for it"
+                               : "exited without calling MPI_Init, where other ranks wait for it"});
+        }
+    }
+}
+
+void Job::finish_output() {
+    const Clock::time_point deadline = Clock::now() + time_for_leftovers;
+    while (!kill_time_ && Clock::now() < deadline &&
+           (output().has_open_sources() || errors().has_open_sources())) {
+        poller_.wake_at(deadline);
+        wait_for_events();
+    }
+    for (Output& stream : outputs_) stream.close_sources();
+
+    // The cause comes last, after whatever the ranks had to say.
+    if (failure_) errors().say(fmt::format("rank {} {}", failure_->rank, failure_->what_happened));
+    bool write_error_reported = false;
+    for (;;) {
+        if (output().write_error() != 0 && !std::exchange(write_error_reported, true))
+            errors().say(
+                fmt::format("cannot write the job's output: {}", std::strerror(output().write_error())));
+        if (output().is_flushed() && errors().is_flushed()) return;
+        // A reader may take as long as it likes, unless the user wants mpiexec gone.
+        if (stop_requested_ && Clock::now() >= deadline) return;
+        if (stop_requested_) poller_.wake_at(deadline);
+        wait_for_events();
+    }
+}
+
+void Job::wait_for_events() {
+    for (Output& stream : outputs_) stream.advance(poller_);
+    poller_.when_readable(signals_.descriptor(), [this] {
+        while (const std::optional<int> number = signals_.next()) on_signal(*number);
+    });
+    poller_.wait();
+}
+
+void Job::on_abort(int rank, int code, const std::string& reason) {
+    if (kill_time_ || pending_abort_) return;
+    pending_abort_ = {
+        rank, pmi::exit_status_for(code),
+        reason.empty() ? fmt::format("aborted the job with code {}", code) : "ended the job: " + reason};
+    abort_time_ = Clock::now() + abort_delay;
+}
+
+void Job::on_warning(const std::string& sentence) {
+    if (warnings_.insert(sentence).second) errors().say(sentence);
+}
+
+void Job::on_protocol_error(int rank, const std::string& cause) {
+    end_job({rank, 1, "sent mpiexec a request that it cannot serve: " + cause});
+}
+
+void Job::on_signal(int number) {
+    if (number == SIGCHLD) return reap();
+    signal_ranks(number);
+    if (number == SIGTSTP) raise(SIGSTOP);
+    if (number == SIGINT || number == SIGTERM || number == SIGHUP || number == SIGQUIT)
+        on_request_to_stop(number);
+}
+
+// Ranks may handle the signal and take their time, to write a checkpoint say. Asking again ends them.
+void Job::on_request_to_stop(int number) {
+    if (!stop_requested_) {
+        stop_requested_ = Clock::now();
+    } else if (Clock::now() > *stop_requested_ + same_request_within && !running_.empty()) {
+        end_job({running_.begin()->second, exit_status_for_signal(number),
+                 fmt::format("was killed, since it outlived a repeated {}", describe_signal(number))});
+    }
+    stop_signal_ = number;
+}
+
+void Job::reap() {
+    int status = 0;
+    for (pid_t id = 0; (id = waitpid(-1, &status, WNOHANG | WUNTRACED)) > 0;) {
+        const auto entry = running_.find(id);
+        if (entry == running_.end()) continue;  // a child of the program that mpiexec replaced
+        const int rank = entry->second;
+        if (!WIFSTOPPED(status)) {
+            running_.erase(entry);
+            on_exit(rank, status);
+        } else if (WSTOPSIG(status) == SIGTTIN || WSTOPSIG(status) == SIGTTOU) {
+            end_job({rank, 1, "tried to use the terminal itself; ranks have only standard input and output"});
+        }
+    }
+}
+
+void Job::on_exit(int rank, int wait_status) {
+    server_.on_exit(rank);
+    const PmiServer::Stage stage = server_.stage_of(rank);
+    const int code = WEXITSTATUS(wait_status);
+    if (pending_abort_ && pending_abort_->rank == rank) {
+        end_job(*pending_abort_);
+    } else if (WIFSIGNALED(wait_status)) {
+        const int number = WTERMSIG(wait_status);
+        end_job({rank, exit_status_for_signal(number),
+                 fmt::format("was killed by {}{}", describe_signal(number),
+                             number == stop_signal_ ? ", which mpiexec received and passed on" : "")});
+    } else if (code != 0) {
+        Failure failure{rank, code, fmt::format("exited with code {}", code)};
+        // Nobody waits for a rank that has finalized, and the others may still have results to write.
+        if (stage != PmiServer::Stage::finalized) return end_job(std::move(failure));
+        if (!failure_) failure_ = std::move(failure);
+    } else if (stage == PmiServer::Stage::initialized) {
+        end_job({rank, 1, "exited without calling MPI_Finalize"});
+    }
+}
+
+void Job::end_job(Failure failure) {
+    if (!failure_) failure_ = std::move(failure);
+    pending_abort_.reset();
+    if (kill_time_) return;
+    kill_time_ = Clock::now() + time_to_terminate;
+    signal_ranks(SIGTERM);
+}
+
+void Job::signal_ranks(int number) const {
+    for (const auto& [id, rank] : running_) processes_[rank].signal_group(number);
+}
+
+}  // namespace methane::mpiexec

@@ -1,0 +1,35 @@
+#include <fcntl.h>
+
+#include <cstdio>
+
+#include "config.h"
+#include "tools/mpiexec/job.hpp"
+
+using namespace methane::mpiexec;
+
+namespace {
+
+// Otherwise a rank's pipe could get the number of a standard stream that the caller has closed.
+void fill_closed_standard_streams() {
+    for (int stream = STDIN_FILENO; stream <= STDERR_FILENO; ++stream)
+        if (fcntl(stream, F_GETFD) < 0) methane::check_system(open("/dev/null", O_RDWR), "open /dev/null");
+}
+
+}  // namespace
+
+int main(int argc, char** argv) try {
+    fill_closed_standard_streams();
+    const std::vector<std::string_view> words(argv + 1, argv + argc);
+    CommandLine command_line = parse_command_line(words);
+    switch (command_line.action) {
+        case CommandLine::Action::run: return Job(std::move(command_line)).run();
+        case CommandLine::Action::show_help: std::fputs(help_text().c_str(), stdout); break;
+        case CommandLine::Action::show_version:
+            std::puts("mpiexec (" PACKAGE_NAME ") " PACKAGE_VERSION);
+            break;
+    }
+    return 0;
+} catch (const std::exception& error) {
+    std::fprintf(stderr, "mpiexec: %s\n", error.what());
+    return 1;
+}
