@@ -1,0 +1,3 @@
+libcore_la_SOURCES += \
+    src/coll/algorithms/barrier.cpp \
+    src/coll/algorithms/tables.cpp src/coll/algorithms/tables.hpp

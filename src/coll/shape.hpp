@@ -1,0 +1,59 @@
+// What selection may know of a call. All of it is equal on every rank, so all choose alike.
+#pragma once
+
+#include <cstdint>
+
+#include "coll/jobs.hpp"
+
+namespace methane::coll {
+
+// A set of facts. selection/vocabulary.cpp gives each its name and meaning.
+enum class Fact : std::uint32_t {
+    none = 0,
+    // Of the ranks.
+    inter = 1 << 0,
+    power_of_two = 1 << 1,
+    even_size = 1 << 2,
+    shared_memory = 1 << 3,  // all share it; never in the simulator
+    crowded = 1 << 4,        // all are on one node, which has fewer cores than ranks
+    network = 1 << 5,        // a netmod reaches all of them; never in the simulator
+    two_levels = 1 << 6,     // several nodes, and one of them has several ranks
+    equal_nodes = 1 << 7,
+    consecutive_nodes = 1 << 8,  // each node holds a run of ranks
+    associative = 1 << 9,        // reductions may group their operands by placement
+    // Of the call.
+    regular = 1 << 10,           // not a v or w form, nor reduce_scatter
+    commutative = 1 << 11,       // also where there is no op
+    predefined_op = 1 << 12,     // likewise
+    separate_buffers = 1 << 13,  // anything but an alltoall(v, w) in place
+    blocking = 1 << 14,
+    persistent = 1 << 15,
+};
+
+constexpr Fact operator|(Fact a, Fact b) { return Fact(std::uint32_t(a) | std::uint32_t(b)); }
+constexpr Fact operator&(Fact a, Fact b) { return Fact(std::uint32_t(a) & std::uint32_t(b)); }
+constexpr Fact operator~(Fact facts) { return Fact(~std::uint32_t(facts)); }
+constexpr bool includes(Fact facts, Fact wanted) { return (facts & wanted) == wanted; }
+constexpr Fact only_if(bool holds, Fact fact) { return holds ? fact : Fact::none; }
+
+struct Shape {
+    Collective collective = Collective::barrier;
+    Fact facts = Fact::none;
+    int ranks = 1, nodes = 1;
+    // Of the whole vector in a bcast or a reduction, and else of one block: the mean one in an allgatherv.
+    // Zero where some rank lacks it: in other v and w forms, among neighbors, and on inter-communicators.
+    Count bytes = 0;
+    Count elements = 0;  // of the whole vector, in reductions only
+
+    constexpr bool has(Fact wanted) const { return includes(facts, wanted); }
+};
+
+constexpr bool is_regular(Collective collective) {
+    using enum Collective;
+    return collective != gatherv && collective != scatterv && collective != allgatherv &&
+           collective != alltoallv && collective != alltoallw && collective != reduce_scatter &&
+           collective != neighbor_allgatherv && collective != neighbor_alltoallv &&
+           collective != neighbor_alltoallw;
+}
+
+}  // namespace methane::coll
