@@ -1,6 +1,7 @@
 ACLOCAL_AMFLAGS = -I m4
 
-AM_CPPFLAGS = -I$(srcdir)/src -I$(builddir)/src -I$(builddir)/include $(FMT_CFLAGS) $(HWLOC_CFLAGS) $(HWY_CFLAGS)
+AM_CPPFLAGS = -I$(srcdir)/src -I$(builddir)/src -I$(builddir)/include -I$(srcdir)/include \
+    $(FMT_CFLAGS) $(HWLOC_CFLAGS) $(HWY_CFLAGS)
 AM_CXXFLAGS = -std=c++20 -Wall -Wextra $(WERROR) -pthread -fvisibility=hidden -fvisibility-inlines-hidden -fno-plt
 AM_LDFLAGS = -pthread -Wl,--as-needed
 

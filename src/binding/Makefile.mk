@@ -1,5 +1,11 @@
+include src/binding/c/Makefile.mk
+
 # The functions of namespace api, which every ABI's library shares.
 noinst_LTLIBRARIES += libbinding.la
 libbinding_la_SOURCES = \
     src/binding/abi.hpp \
-    src/binding/arguments.cpp src/binding/arguments.hpp
+    src/binding/arguments.cpp src/binding/arguments.hpp \
+    src/binding/directed_error.hpp \
+    src/binding/memory.cpp src/binding/memory.hpp \
+    src/binding/point_to_point.cpp src/binding/point_to_point.hpp \
+    src/binding/requests.cpp src/binding/requests.hpp

@@ -1,0 +1,69 @@
+"""Writes, for each group of constants, the header that converts between its values and the library's."""
+
+from collections.abc import Iterator
+
+from .constants import Group
+from .kinds import codec_name
+
+
+def switch(signature: str, pairs: list[tuple[str, str]], otherwise: str, shortcut: str = "") -> Iterator[str]:
+    yield f"    static {signature} {{"
+    if shortcut:
+        yield f"        {shortcut}"
+    yield "        switch (value) {"
+    yield from (f"            case {given}: return {result};" for given, result in pairs)
+    yield f"            default: {otherwise};"
+    yield "        }"
+    yield "    }"
+
+
+def enum_codec(group: Group) -> Iterator[str]:
+    meanings = group.meanings()
+    names = ", ".join(name for name, _ in meanings)
+    yield f"    using Core = decltype({meanings[0][1]});"
+    yield from switch("std::optional<Core> find(int value)", meanings, "return std::nullopt")
+    yield "    static Core in(int value) {"
+    yield f'        if (!find(value)) throw_not_among(value, "{names}");'
+    yield "        return *find(value);"
+    yield "    }"
+    yield from switch("int out(Core value)", [(core, name) for name, core in meanings], "__builtin_trap()")
+
+
+def sentinel_codec(group: Group) -> Iterator[str]:
+    meanings = group.meanings()
+    all_negative = all(constant.mpich_value.startswith("-") for constant in group.constants)
+    shortcut = "if (value >= 0) [[likely]] return value;" if all_negative else ""
+    yield "    using Core = int;"
+    yield from switch("int in(int value)", meanings, "return value", shortcut)
+    yield from switch("int out(int value)", [(core, name) for name, core in meanings], "return value", shortcut)
+
+
+def bits_codec(group: Group) -> Iterator[str]:
+    meanings = group.meanings()
+    names = " | ".join(name for name, _ in meanings)
+    yield "    using Core = unsigned;"
+    yield "    static Core in(int value) {"
+    yield f'        if (value & ~({names})) throw_not_among(value, "{names}");'
+    yield "        return " + " | ".join(f"(value & {name} ? {core} : 0u)" for name, core in meanings) + ";"
+    yield "    }"
+    yield "    static int out(Core value) {"
+    yield "        return " + " | ".join(f"(value & {core} ? {name} : 0)" for name, core in meanings) + ";"
+    yield "    }"
+
+
+def definition(group: Group) -> Iterator[str]:
+    if group.form == "handles":
+        yield f"inline void add_predefined_{group.kind}(HandleTable& table) {{"
+        yield from (f"    table.add_predefined({name}, {core});" for name, core in group.meanings())
+        yield "}"
+        return
+    write = {"enum": enum_codec, "sentinels": sentinel_codec, "bits": bits_codec}[group.form]
+    yield f"struct {codec_name(group)} {{"
+    yield from write(group)
+    yield "};"
+
+
+def codec_header(group: Group) -> Iterator[str]:
+    helper = "handle_table" if group.form == "handles" else "codecs"
+    yield from ("#pragma once", "", f'#include "binding/c/{helper}.hpp"', f'#include "{group.header}"', "")
+    yield from ("namespace methane::c {", "", *definition(group), "", "}  // namespace methane::c")

@@ -1,0 +1,116 @@
+"""Writes the exported C functions of a chapter. What they call is in src/binding/c."""
+
+from collections.abc import Iterator
+from typing import Optional
+
+from .c_header import prototype
+from .procedures import Parameter, Procedure
+
+CONVERTERS = {"": "in", "optional": "optional", "unchecked": "unchecked", "at": "at"}
+HOLDERS = {"out": "out", "inout": "inout", "wanted": "wanted", "always": "Always", "free": "Freed", "spend": "Spent"}
+
+
+def is_held(parameter: Parameter) -> bool:
+    """Whether it has a holder that lends the function a value, and stores it afterwards."""
+    return parameter.is_output and not parameter.is_array and not parameter.kind.is_view
+
+
+def conversion(parameter: Parameter, following: Optional[Parameter]) -> str:
+    name, codec = parameter.name, parameter.kind.codec
+    if parameter.kind.is_view:
+        return f'{codec}({name}, "{name}")'
+    if parameter.limit:
+        length = f", {following.name}" if following and following.kind.name == "length" else ""
+        return f'OutString({name}, "{name}", {parameter.limit}{length})'
+    if parameter.is_array:
+        return f"{'out_array' if parameter.is_output else 'array'}<{codec}>({name})"
+    return f'{(CONVERTERS | HOLDERS)[parameter.mode]}<{codec}>({name}, "{name}")'
+
+
+def communicator(procedure: Procedure) -> Optional[Parameter]:
+    """The parameter whose error handler hears of a failure."""
+    given = (each for each in procedure.parameters if each.kind.name == "comm" and each.mode != "out")
+    return next(given, None)
+
+
+def culprit(procedure: Procedure) -> str:
+    comm = communicator(procedure)
+    return f'"{procedure.c_name}"' + (f", {comm.name}" if comm else "")
+
+
+def converted_call(procedure: Procedure) -> Iterator[str]:
+    if "anytime" not in procedure.marks:
+        yield "require_running();"
+    arguments, stores = [], []
+    comm = communicator(procedure)
+    for parameter, following in zip(procedure.parameters, (*procedure.parameters[1:], None)):
+        if not parameter.kind.codec:
+            raise procedure.line.error(f"{procedure.name} is built, but '{parameter.kind.name}' has no codec")
+        if parameter.kind.name == "length":
+            continue
+        local = parameter.name + "_"
+        yield f"auto&& {local} = {conversion(parameter, following)};"
+        arguments.append(f"{local}.value()" if is_held(parameter) else local)
+        if is_held(parameter):
+            owner = f"&{comm.name}_" if parameter.kind.is_owned and comm else ""
+            stores.append(f"{local}.store({owner});")
+    call = f"api::{procedure.function}({', '.join(arguments)})"
+    if procedure.result:
+        yield f"return {procedure.result.codec}::out({call});"
+    else:
+        yield from (f"{call};", *stores, "return MPI_SUCCESS;")
+
+
+def raw_call(procedure: Procedure) -> list[str]:
+    call = f"raw::{procedure.function}({', '.join(parameter.name for parameter in procedure.parameters)})"
+    return [f"return {call};"] if procedure.result else [f"{call};", "return MPI_SUCCESS;"]
+
+
+def failure(procedure: Procedure) -> str:
+    return "return fail_quietly();" if "quiet" in procedure.marks else f"return fail({culprit(procedure)});"
+
+
+def definition(procedure: Procedure, is_built: bool) -> Iterator[str]:
+    if not is_built:
+        statements = ["throw_unbuilt();"]
+    elif "raw" in procedure.marks:
+        statements = raw_call(procedure)
+    else:
+        statements = list(converted_call(procedure))
+    guarded = not procedure.result
+    yield prototype(procedure, "P") + (" try {" if guarded else " {")
+    yield from (f"    {statement}" for statement in statements)
+    if guarded:
+        yield from ("} catch (...) {", f"    {failure(procedure)}")
+    yield "}"
+    name = procedure.c_name
+    yield f'[[gnu::weak, gnu::alias("P{name}")]] decltype(P{name}) {name};'
+    yield ""
+
+
+def includes(chapter: str, built: list[Procedure]) -> list[str]:
+    headers = {"binding/c/guard.hpp"}
+    for procedure in built:
+        if "raw" in procedure.marks:
+            headers.add(f"binding/c/{chapter}.hpp")
+            continue
+        headers |= {f"binding/{chapter}.hpp", "binding/c/modes.hpp"}
+        for kind in (parameter.kind for parameter in procedure.parameters):
+            if kind.is_generated:
+                headers.add(f"binding/c/glue/{kind.name}.hpp")
+            elif kind.name.endswith("function"):
+                headers.add("binding/c/callbacks.hpp")
+            elif "request" in kind.name:
+                headers.add("binding/c/requests.hpp")
+    return [f'#include "{header}"' for header in sorted(headers)]
+
+
+def chapter_source(chapter: str, procedures: list[Procedure], unbuilt: set[str]) -> Iterator[str]:
+    built = [procedure for procedure in procedures if procedure.name not in unbuilt]
+    yield from (*includes(chapter, built), "")
+    if len(built) < len(procedures):
+        yield from ('#pragma GCC diagnostic ignored "-Wunused-parameter"', "")
+    yield from ("namespace methane::c {", 'extern "C" {', "")
+    for procedure in procedures:
+        yield from definition(procedure, is_built=procedure.name not in unbuilt)
+    yield from ('}  // extern "C"', "}  // namespace methane::c")

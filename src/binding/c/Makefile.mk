@@ -1,0 +1,73 @@
+# The library in MPICH's ABI.
+lib_LTLIBRARIES += libmpi.la
+libmpi_la_SOURCES = \
+    src/binding/c/abi.cpp \
+    src/binding/c/callbacks.cpp src/binding/c/callbacks.hpp \
+    src/binding/c/codecs.hpp \
+    src/binding/c/conversions.hpp \
+    src/binding/c/guard.cpp src/binding/c/guard.hpp \
+    src/binding/c/handle_table.cpp src/binding/c/handle_table.hpp \
+    src/binding/c/handles.cpp src/binding/c/handles.hpp \
+    src/binding/c/modes.hpp \
+    src/binding/c/requests.cpp src/binding/c/requests.hpp \
+    src/binding/c/slot_table.hpp \
+    src/binding/c/status.hpp \
+    $(GLUE_SOURCES)
+libmpi_la_LIBADD = libbinding.la libcore.la
+libmpi_la_LDFLAGS = $(AM_LDFLAGS) -version-info 12:0:0 -Wl,--version-script=$(srcdir)/src/binding/c/exports.map
+EXTRA_libmpi_la_DEPENDENCIES = src/binding/c/exports.map
+include_HEADERS = include/mpi.h
+
+# Debian's name for it.
+install-exec-hook:
+	cd "$(DESTDIR)$(libdir)" && ln -sf libmpi.so.12 libmpich.so.12 && ln -sf libmpi.so.12 libmpich.so
+uninstall-hook:
+	rm -f "$(DESTDIR)$(libdir)/libmpich.so.12" "$(DESTDIR)$(libdir)/libmpich.so"
+
+# One for each chapter in maint/api.
+GLUE_SOURCES = \
+    src/binding/c/glue/attributes.cpp \
+    src/binding/c/glue/collectives.cpp \
+    src/binding/c/glue/communicators.cpp \
+    src/binding/c/glue/conversions.cpp \
+    src/binding/c/glue/datatypes.cpp \
+    src/binding/c/glue/environment.cpp \
+    src/binding/c/glue/errors.cpp \
+    src/binding/c/glue/extensions.cpp \
+    src/binding/c/glue/files.cpp \
+    src/binding/c/glue/groups.cpp \
+    src/binding/c/glue/info.cpp \
+    src/binding/c/glue/memory.cpp \
+    src/binding/c/glue/neighborhood.cpp \
+    src/binding/c/glue/one_sided.cpp \
+    src/binding/c/glue/ops.cpp \
+    src/binding/c/glue/packing.cpp \
+    src/binding/c/glue/partitioned.cpp \
+    src/binding/c/glue/point_to_point.cpp \
+    src/binding/c/glue/processes.cpp \
+    src/binding/c/glue/requests.cpp \
+    src/binding/c/glue/sessions.cpp \
+    src/binding/c/glue/tools.cpp \
+    src/binding/c/glue/topologies.cpp
+
+GENERATOR_INPUTS = include/mpi.h.in maint/generate.py configure.ac \
+    $(wildcard $(srcdir)/maint/api/* $(srcdir)/maint/generator/*.py)
+GLUE_STAMP = src/binding/c/glue/stamp
+
+# The generator rewrites only the files that change, so the stamp says when it last ran.
+$(GLUE_STAMP): $(GENERATOR_INPUTS)
+	@test "$(PYTHON)" != : || { echo "Generating mpi.h needs Python 3.9 or later (package python3)." >&2; exit 1; }
+	$(AM_V_GEN)$(PYTHON) -B $(srcdir)/maint/generate.py . $(PACKAGE_VERSION) && touch $@
+include/mpi.h $(GLUE_SOURCES): $(GLUE_STAMP)
+	@:
+src/binding/c/glue/%.hpp: $(GLUE_STAMP)
+	@:
+$(libmpi_la_OBJECTS): | $(GLUE_STAMP)
+
+BUILT_SOURCES += $(GLUE_STAMP)
+EXTRA_DIST += include/mpi.h.in maint/api maint/generate.py maint/generator src/binding/c/exports.map \
+    src/binding/c/glue
+
+# Generated files ship in the distribution, so only a build folder of its own may lose them.
+distclean-local:
+	test "$(srcdir)" = . || rm -rf include/mpi.h src/binding/c/glue

@@ -1,0 +1,69 @@
+// Codecs convert between C's values and the library's: `Core` is the library's type, `in` converts to it and
+// `out` from it. Those of constants are generated from maint/api/constants.txt.
+#pragma once
+
+#include <mpi.h>
+
+#include <limits>
+#include <optional>
+#include <string_view>
+
+#include "binding/arguments.hpp"
+
+namespace methane::c {
+
+[[noreturn]] void throw_not_among(int value, const char* valid_values);
+[[noreturn]] void throw_too_large(Count value);
+
+template <typename Value>
+struct Plain {
+    using Core = Value;
+    static Value in(Value value) { return value; }
+    static Value out(Value value) { return value; }
+};
+
+struct Flag {
+    using Core = bool;
+    static bool in(int value) { return value != 0; }
+    static int out(bool value) { return value; }
+};
+
+template <typename Integer>
+bool fits(Count value) {
+    return std::numeric_limits<Integer>::min() <= value && value <= std::numeric_limits<Integer>::max();
+}
+
+// A result on its way into whichever integer the caller has.
+struct Narrowed {
+    Count value;
+    template <typename Integer>
+    operator Integer() const {
+        if (!fits<Integer>(value)) throw_too_large(value);
+        return static_cast<Integer>(value);
+    }
+};
+
+struct NarrowedOrUndefined {
+    Count value;
+    template <typename Integer>
+    operator Integer() const {
+        return value == undefined || !fits<Integer>(value) ? MPI_UNDEFINED : static_cast<Integer>(value);
+    }
+};
+
+struct Number {
+    using Core = Count;
+    static Count in(Count value) { return value; }
+    static Narrowed out(Count value) { return {value}; }
+};
+
+struct Amount {
+    using Core = Count;
+    static NarrowedOrUndefined out(Count value) { return {value}; }
+};
+
+struct String {
+    static std::string_view in(const char* text) { return text; }
+};
+
+}  // namespace methane::c

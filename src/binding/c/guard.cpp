@@ -1,0 +1,67 @@
+#include "binding/c/guard.hpp"
+
+#include <new>
+
+#include "binding/abi.hpp"
+#include "binding/c/codecs.hpp"
+#include "binding/c/handles.hpp"
+#include "binding/directed_error.hpp"
+
+namespace methane::c {
+namespace {
+
+api::DirectedError current_error() {
+    try {
+        throw;
+    } catch (const api::DirectedError& error) {
+        return error;
+    } catch (const Error& error) {
+        return {error, nullptr};
+    } catch (const std::bad_alloc&) {
+        return {Error(ErrorClass::no_mem, "out of memory"), nullptr};
+    } catch (const std::length_error&) {
+        return {Error(ErrorClass::no_mem, "the call needs more memory than can be addressed"), nullptr};
+    } catch (const std::exception& error) {
+        return {Error(ErrorClass::intern, "unexpected exception: {}", error.what()), nullptr};
+    }
+}
+
+}  // namespace
+
+void throw_unbuilt() {
+    throw Error(ErrorClass::unsupported_operation, "this procedure is not built in Methane {}",
+                METHANE_VERSION);
+}
+
+void throw_not_among(int value, const char* valid_values) {
+    throw Error(ErrorClass::arg, "{} is not valid here; the choices are {}", value, valid_values);
+}
+
+void throw_too_large(Count value) {
+    throw Error(ErrorClass::value_too_large,
+                "the result {} does not fit in an int; use this procedure's _c form", value);
+}
+
+int fail(const char* procedure, MPI_Comm comm) {
+    const api::DirectedError error = current_error();
+    const int code = error.code
+                         ? *error.code
+                         : abi::error_code(Error(error.error_class(), "{}: {}", procedure, error.what()));
+    const Failure failure{code, procedure, error.what()};
+    const Ref<Comm> owner = error.comm ? error.comm : Ref<Comm>(Handle<Comm>::find(comm));
+    return owner && runtime::is_running() ? owner->raise(failure) : raise_without_object(failure);
+}
+
+int fail(const char* procedure, const MPI_Comm* comm) {
+    return fail(procedure, comm ? *comm : MPI_COMM_NULL);
+}
+
+int fail_quietly() {
+    switch (const ErrorClass error_class = current_error().error_class()) {
+        case ErrorClass::arg: return MPI_T_ERR_INVALID;
+        case ErrorClass::no_mem: return MPI_T_ERR_MEMORY;
+        default: return abi::error_value(error_class);
+    }
+}
+
+}  // namespace methane::c

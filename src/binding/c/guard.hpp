@@ -1,0 +1,24 @@
+// Where exceptions stop: each exported function ends in a catch block that calls one of these.
+#pragma once
+
+#include <mpi.h>
+
+#include "mpi/runtime.hpp"
+
+namespace methane::c {
+
+inline void require_running() {
+    if (!runtime::is_running()) runtime::throw_not_running();
+}
+
+[[noreturn]] void throw_unbuilt();
+
+// These hand the exception being handled to an error handler, and return the code for the call to return.
+// Thread cancellation, and anything else that is no std::exception, travels on.
+[[gnu::cold]] int fail(const char* procedure, MPI_Comm comm = MPI_COMM_NULL);
+[[gnu::cold]] int fail(const char* procedure, const MPI_Comm* comm);
+
+// For MPI_T, which has classes of its own and no handlers.
+[[gnu::cold]] int fail_quietly();
+
+}  // namespace methane::c

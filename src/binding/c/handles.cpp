@@ -1,0 +1,43 @@
+#include "binding/c/handles.hpp"
+
+#include "binding/c/glue/comm.hpp"
+#include "binding/c/glue/datatype.hpp"
+#include "binding/c/glue/errhandler.hpp"
+#include "binding/c/glue/group.hpp"
+#include "binding/c/glue/info.hpp"
+#include "binding/c/glue/message.hpp"
+#include "binding/c/glue/op.hpp"
+
+namespace methane::api {
+void delete_type_attributes(const Datatype& type);
+}
+
+namespace methane::c {
+
+constinit HandleTable comm_handles({1, "communicator", "communicators", MPI_COMM_NULL, "MPI_COMM_NULL",
+                                    ErrorClass::comm, add_predefined_comm});
+constinit HandleTable datatype_handles({2, "datatype", "datatypes", MPI_DATATYPE_NULL, "MPI_DATATYPE_NULL",
+                                        ErrorClass::type, add_predefined_datatype});
+constinit HandleTable errhandler_handles({3, "error handler", "error handlers", MPI_ERRHANDLER_NULL,
+                                          "MPI_ERRHANDLER_NULL", ErrorClass::errhandler,
+                                          add_predefined_errhandler});
+constinit HandleTable group_handles({4, "group", "groups", MPI_GROUP_NULL, "MPI_GROUP_NULL",
+                                     ErrorClass::group, add_predefined_group});
+constinit HandleTable info_handles({5, "info object", "info objects", MPI_INFO_NULL, "MPI_INFO_NULL",
+                                    ErrorClass::info, add_predefined_info});
+constinit HandleTable message_handles({6, "message", "matched messages", MPI_MESSAGE_NULL, "MPI_MESSAGE_NULL",
+                                       ErrorClass::request, add_predefined_message});
+constinit HandleTable op_handles({7, "op", "ops", MPI_OP_NULL, "MPI_OP_NULL", ErrorClass::op,
+                                  add_predefined_op});
+
+void throw_unfinished_comm() {
+    throw Error(ErrorClass::comm,
+                "the communicator is not ready; complete the request of its MPI_Comm_idup first");
+}
+
+// MPI_Type_get_contents gives out further references to a type, and its attributes last as long as any does.
+void before_free(const Datatype& type) {
+    if (datatype_handles.has_one_user_reference(type)) api::delete_type_attributes(type);
+}
+
+}  // namespace methane::c

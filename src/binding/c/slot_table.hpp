@@ -1,0 +1,94 @@
+#pragma once
+
+#include <array>
+#include <atomic>
+#include <cstdint>
+
+#include "base/concurrency.hpp"
+#include "base/error.hpp"
+
+namespace methane::c {
+
+// Gives out 32-bit handles made of a fixed prefix, a generation and an index, from the top down. A slot's
+// generation advances when it is reused, so a stale handle finds nothing until the generation wraps.
+// Slots never move and are never freed, so look-ups take no lock.
+template <typename Value, int index_bits, int generation_bits>
+class SlotTable {
+public:
+    static constexpr std::uint32_t capacity = 1u << index_bits;
+
+    struct Slot {
+        // The complement of the handle while it is closed: that has another index, so it matches nothing.
+        std::atomic<std::uint32_t> key;
+        std::uint32_t next_free = none;
+        Value value{};
+
+        void open(std::uint32_t handle) { key.store(handle, std::memory_order_release); }
+        void close(std::uint32_t handle) { key.store(~handle, std::memory_order_relaxed); }
+    };
+
+    constexpr SlotTable(std::uint32_t prefix, const char* plural_name)
+        : prefix_(prefix << (index_bits + generation_bits)), plural_name_(plural_name) {}
+
+    Value* find(std::uint32_t handle) const {
+        Slot* chunk = chunk_of(handle);
+        if (!chunk) return nullptr;
+        Slot& slot = chunk[handle % chunk_size];
+        return slot.key.load(std::memory_order_acquire) == handle ? &slot.value : nullptr;
+    }
+
+    // The slot of a handle that reserve() returned.
+    Slot& slot(std::uint32_t handle) const { return chunk_of(handle)[handle % chunk_size]; }
+
+    // Returns a new handle and its slot, which is still closed.
+    std::pair<std::uint32_t, Slot&> reserve() {
+        Guard guard(lock_);
+        if (first_free_ == none) [[unlikely]]
+            grow();
+        Slot& reserved = slot(first_free_);
+        const std::uint32_t handle = std::exchange(first_free_, reserved.next_free);
+        return {handle, reserved};
+    }
+
+    void recycle(std::uint32_t handle, Slot& closed) {
+        Guard guard(lock_);
+        const std::uint32_t successor = (handle & ~generation_mask) | ((handle + capacity) & generation_mask);
+        closed.next_free = std::exchange(first_free_, successor);
+    }
+
+    bool has_prefix(std::uint32_t handle) const {
+        return (handle & ~generation_mask) / capacity == prefix_ / capacity;
+    }
+
+private:
+    static constexpr std::uint32_t none = 0;  // no prefix is zero
+    static constexpr std::uint32_t chunk_size = 1024;
+    static constexpr std::uint32_t generation_mask = ((1u << generation_bits) - 1) << index_bits;
+
+    Slot* chunk_of(std::uint32_t handle) const {
+        return chunks_[handle % capacity / chunk_size].load(std::memory_order_acquire);
+    }
+
+    [[gnu::noinline]] void grow() {
+        if (size_ == capacity)
+            throw Error(ErrorClass::no_mem, "{} {} exist, which is the limit; free some first", capacity,
+                        plural_name_);
+        Slot* chunk = new Slot[chunk_size];
+        for (std::uint32_t offset = chunk_size; offset-- > 0;) {
+            const std::uint32_t handle = prefix_ | (size_ + offset);
+            chunk[offset].close(handle);
+            chunk[offset].next_free = std::exchange(first_free_, handle);
+        }
+        chunks_[size_ / chunk_size].store(chunk, std::memory_order_release);
+        size_ += chunk_size;
+    }
+
+    std::uint32_t prefix_;
+    const char* plural_name_;
+    SpinLock lock_;
+    std::uint32_t first_free_ = none;  // the handle that the next reservation gets
+    std::uint32_t size_ = 0;
+    std::array<std::atomic<Slot*>, capacity / chunk_size> chunks_{};
+};
+
+}  // namespace methane::c

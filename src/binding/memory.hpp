@@ -1,0 +1,22 @@
+// Memory from the library, and buffers lent to it.
+#pragma once
+
+#include "mpi/info.hpp"
+#include "mpi/user_request.hpp"
+
+namespace methane::api {
+
+void alloc_mem(Count size, const Info* info, void*& address);
+void free_mem(void* address);
+
+void buffer_attach(void* address, Count size);
+void buffer_detach(void*& address, Count& size);
+void buffer_flush();
+void buffer_iflush(UserRequest& request);
+
+void comm_attach_buffer(Comm& comm, void* address, Count size);
+void comm_detach_buffer(Comm& comm, void*& address, Count& size);
+void comm_flush_buffer(Comm& comm);
+void comm_iflush_buffer(Comm& comm, UserRequest& request);
+
+}  // namespace methane::api

@@ -1,0 +1,102 @@
+#include "mpi/user_request.hpp"
+
+namespace methane {
+namespace {
+
+class Restart final : public UserRequest::Behavior {
+    bool is_persistent() const override { return true; }
+    void start(device::RequestPtr& operation) override {
+        if (operation) operation->start();
+    }
+};
+
+class Relaunch final : public UserRequest::Behavior {
+public:
+    explicit Relaunch(std::function<device::RequestPtr()> launch) : launch_(std::move(launch)) {}
+
+private:
+    bool is_persistent() const override { return true; }
+    void start(device::RequestPtr& operation) override { operation = launch_(); }
+
+    std::function<device::RequestPtr()> launch_;
+};
+
+class AlsoSend final : public UserRequest::Behavior {
+public:
+    explicit AlsoSend(device::RequestPtr send) : send_(std::move(send)) {}
+
+private:
+    bool done() override { return send_->done(); }
+    void cancel() override { send_->cancel(); }
+    void report(device::Status&) override {
+        if (send_->error()) throw *send_->error();
+    }
+
+    device::RequestPtr send_;
+};
+
+class NoReceive final : public device::Request {
+public:
+    NoReceive() {
+        status_ = status_from_nobody;
+        set_done();
+    }
+
+private:
+    void destroy() override {}  // all such receives share one
+};
+
+}  // namespace
+
+UserRequest::UserRequest(device::RequestPtr operation, Comm* comm, std::unique_ptr<Behavior> behavior)
+    : operation_(std::move(operation)),
+      comm_(comm),
+      behavior_(std::move(behavior)),
+      active_(!is_persistent()) {}
+
+UserRequest UserRequest::persistent(device::RequestPtr operation, Comm* comm) {
+    return {std::move(operation), comm, std::make_unique<Restart>()};
+}
+
+UserRequest UserRequest::persistent(std::function<device::RequestPtr()> launch, Comm* comm) {
+    return {nullptr, comm, std::make_unique<Relaunch>(std::move(launch))};
+}
+
+void UserRequest::require_startable() const {
+    if (!is_persistent())
+        throw Error(ErrorClass::request, "the request is not persistent, so it cannot be started");
+    if (active_)
+        throw Error(ErrorClass::request, "the request is still active; complete it before starting it again");
+}
+
+void UserRequest::start() {
+    require_startable();
+    behavior_->start(operation_);
+    active_ = true;
+}
+
+void UserRequest::cancel() {
+    if (!active_)
+        throw Error(ErrorClass::request,
+                    "the persistent request is not active, so there is nothing to cancel");
+    if (operation_ && !operation_->done()) operation_->cancel();
+    if (behavior_) behavior_->cancel();
+}
+
+void UserRequest::report(device::Status& status) const {
+    if (operation_) status = operation_->status();
+    if (operation_ && operation_->error()) throw *operation_->error();
+    if (behavior_) behavior_->report(status);
+}
+
+device::RequestPtr receive_from_nobody() {
+    static auto* const request = new NoReceive;
+    return device::RequestPtr(request);
+}
+
+UserRequest combine(device::RequestPtr receive, device::RequestPtr send, Comm& comm) {
+    if (!send) return {std::move(receive), &comm};
+    return {std::move(receive), &comm, std::make_unique<AlsoSend>(std::move(send))};
+}
+
+}  // namespace methane

@@ -1,0 +1,79 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+
+#include "device/request.hpp"
+#include "mpi/comm.hpp"
+
+namespace methane {
+
+// What a request handle stands for. Most are plain: one operation of the device, completed once.
+class UserRequest {
+public:
+    // All that makes a request other than plain. It runs on the user's threads, outside every lock.
+    class Behavior {
+    public:
+        virtual ~Behavior() = default;
+
+        virtual bool is_persistent() const { return false; }
+        // Begins a round of a persistent request.
+        virtual void start(device::RequestPtr& /*operation*/) {}
+        // What must hold besides the operation's being done.
+        virtual bool done() { return true; }
+        virtual void cancel() {}
+        // Once it is done: adds to the status, and throws what went wrong.
+        virtual void report(device::Status& /*status*/) {}
+        // The user frees the request. Returns false if the handle must stay valid for now.
+        virtual bool let_go() { return true; }
+        // The last call, before the request is destroyed.
+        virtual void dispose() {}
+    };
+
+    constexpr UserRequest() = default;
+    // A null operation counts as done. `comm` hears of errors.
+    UserRequest(device::RequestPtr operation, Comm* comm) : operation_(std::move(operation)), comm_(comm) {}
+    UserRequest(device::RequestPtr operation, Comm* comm, std::unique_ptr<Behavior> behavior);
+
+    // A persistent request whose operation is done until its start() is called.
+    static UserRequest persistent(device::RequestPtr operation, Comm* comm);
+    // A persistent request that launches a new operation in each round.
+    static UserRequest persistent(std::function<device::RequestPtr()> launch, Comm* comm);
+
+    const device::Request* operation() const { return operation_.get(); }
+    Comm* comm() const { return comm_.get(); }
+    Behavior* behavior() const { return behavior_.get(); }
+    device::Vci* vci() const { return operation_ ? operation_->vci() : nullptr; }
+
+    bool is_persistent() const { return behavior_ && behavior_->is_persistent(); }
+    bool is_active() const { return active_; }
+    bool done() const { return (!operation_ || operation_->done()) && (!behavior_ || behavior_->done()); }
+
+    void require_startable() const;
+    void start();
+    void deactivate() { active_ = false; }
+    void cancel();
+    // Once it is done: fills in the status, then throws what went wrong.
+    void report(device::Status& status) const;
+
+    void clear() {
+        operation_.reset();
+        behavior_.reset();
+        comm_ = nullptr;
+    }
+
+private:
+    device::RequestPtr operation_;
+    Ref<Comm> comm_;
+    std::unique_ptr<Behavior> behavior_;
+    bool active_ = true;
+};
+
+// The operation of a receive from MPI_PROC_NULL, which is done and has that rank in its status.
+device::RequestPtr receive_from_nobody();
+inline constexpr device::Status status_from_nobody{.source = proc_null};
+
+// A receive and a send as one request, whose status is the receive's.
+UserRequest combine(device::RequestPtr receive, device::RequestPtr send, Comm& comm);
+
+}  // namespace methane
