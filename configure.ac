@@ -18,7 +18,7 @@ PKG_CHECK_MODULES([FMT], [fmt])
 PKG_CHECK_MODULES([HWLOC], [hwloc])
 PKG_CHECK_MODULES([HWY], [libhwy])
 PKG_CHECK_MODULES([GTEST], [gmock gtest])
-PKG_CHECK_MODULES([UCX], [ucx])
+METHANE_CHECK_NETMODS
 
 AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [treat compiler warnings as errors])])
 AS_IF([test "$enable_werror" = yes], [AC_SUBST([WERROR], [-Werror])])

@@ -27,6 +27,11 @@ struct Settings : SettingList {
         "",
         "The netmod that carries traffic between nodes. The default is the first one built.",
         {"the name of a netmod"}};
+    SettingOf<Text> netmod_path{*this,
+                                "METHANE_NETMOD_PATH",
+                                "",
+                                "Where to look for netmod plug-ins before the library's own folder.",
+                                {"a folder"}};
     SettingOf<NodeSplit> nodes{
         *this, "METHANE_NODES", "1",
         "Treat the ranks of one machine as several nodes, which talk over loopback TCP."};

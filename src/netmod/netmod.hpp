@@ -15,9 +15,22 @@ namespace methane::netmod {
 
 inline constexpr int interface_version = 1;
 
+// What a worker has started so far. They show which entries ran.
+struct Counters {
+    std::uint64_t active_messages = 0, payloads = 0, puts = 0, gets = 0, atomics = 0, collectives = 0;
+};
+
 // Each netmod derives its own state from these.
-struct Worker {};
+struct Worker {
+    Counters counters;
+};
 struct Endpoint {};
+// Memory of this process that peers may reach.
+struct Region {
+    std::span<std::byte> memory;
+};
+// A peer's region, as seen through one endpoint.
+struct RemoteRegion {};
 
 using Bytes = std::span<const std::byte>;
 
@@ -58,6 +71,24 @@ struct Ticket {
     std::byte bytes[capacity];
 };
 
+// What the network in use can do by itself, which may be less than the table has entries for.
+struct OneSidedSupport {
+    bool put_and_get = false;
+    bool atomics = false;
+};
+
+// An operation on one unsigned integer of 4 or 8 bytes, aligned to its width. It is atomic only with respect
+// to the atomics of the same netmod, not the processor's. Adding 0 reads the integer.
+struct Atomic {
+    enum class Op { add, bit_and, bit_or, bit_xor, swap, compare_and_swap };
+    Op op;
+    std::size_t width;
+    // Each points to an integer of that width. `expected` is for compare_and_swap alone.
+    const void* operand;
+    const void* expected;
+    void* previous;  // receives the old value, and overlaps neither; may be null, except for the swaps
+};
+
 // Entries that may be null say what the device does instead.
 struct Netmod {
     int version = interface_version;
@@ -80,6 +111,9 @@ struct Netmod {
     std::string (*address)(Worker& worker) = nullptr;
     // Does not wait for the peer.
     Endpoint* (*connect)(Worker& worker, const std::string& address, int peer) = nullptr;
+    // Lets go of an endpoint that has nothing pending and no remote region. What was sent still arrives.
+    // Null: endpoints last as long as their worker.
+    void (*disconnect)(Endpoint& endpoint) = nullptr;
     // The job is ending: from here on, a peer that goes away is no failure.
     void (*expect_disconnects)(Worker& worker) = nullptr;
 
@@ -92,6 +126,33 @@ struct Netmod {
                             Completion& completion) = nullptr;
     Posted (*send_payload)(Endpoint& to, Bytes payload, const Ticket& ticket,
                            Completion& completion) = nullptr;
+
+    // One-sided communication: all of these entries or none. Null: windows use active messages.
+    // Operations are not ordered, and may stall until the target calls progress(). Offsets count bytes from
+    // the region's start, and the caller has checked them. Regions and keys go before their worker does.
+    OneSidedSupport (*one_sided_support)(Worker& worker) = nullptr;
+    // `memory` is not empty.
+    Region* (*open_region)(Worker& worker, std::span<std::byte> memory) = nullptr;
+    void (*close_region)(Region& region) = nullptr;
+    // Lets any endpoint to the region's worker open it. Its length may differ between regions.
+    std::string (*pack_key)(Region& region) = nullptr;
+    RemoteRegion* (*open_remote_region)(Endpoint& owner, const std::string& key) = nullptr;
+    void (*close_remote_region)(RemoteRegion& region) = nullptr;
+    // Complete once `data` may be reused, which is before it has arrived.
+    Posted (*put)(RemoteRegion& to, std::uint64_t offset, Bytes data, Completion& completion) = nullptr;
+    // Complete once the data is in `buffer`.
+    Posted (*get)(RemoteRegion& from, std::uint64_t offset, std::span<std::byte> buffer,
+                  Completion& completion) = nullptr;
+    // Complete once `previous` is filled; without one, like a put. `atomic` itself need not outlive the call.
+    Posted (*atomic)(RemoteRegion& at, std::uint64_t offset, const Atomic& atomic,
+                     Completion& completion) = nullptr;
+    // Complete once all earlier one-sided operations have taken effect at their targets. They say nothing
+    // of active messages, and the operations' own completions may run later.
+    Posted (*flush_endpoint)(Endpoint& endpoint, Completion& completion) = nullptr;
+    Posted (*flush_worker)(Worker& worker, Completion& completion) = nullptr;
 };
 
 }  // namespace methane::netmod
+
+// The one name that a plug-in exports.
+extern "C" [[gnu::visibility("default")]] const methane::netmod::Netmod methane_netmod;

@@ -1,0 +1,37 @@
+#include "netmod/environment.hpp"
+
+#include "base/error.hpp"
+#include "netmod/ucx/defaults.hpp"
+
+namespace methane::netmod {
+
+Variables loading_variables(std::string_view netmod) {
+    if (netmod == "ucx") return ucx::loading_defaults(ucx::rdma_is_usable());
+    // The PSM libraries that libfabric may be linked with would take INT, TERM, ABRT, SEGV, BUS and ILL.
+    if (netmod == "ofi") return {{"IPATH_NO_BACKTRACE", "1"}, {"HFI_NO_BACKTRACE", "1"}};
+    return {};
+}
+
+TemporaryVariables::TemporaryVariables(const Variables& variables) {
+    for (const auto& [name, value] : variables) {
+        if (user_has_set(name)) continue;
+        check_system(::setenv(name.c_str(), value.c_str(), 0), "set an environment variable");
+        added_.push_back(name);
+    }
+}
+
+TemporaryVariables::~TemporaryVariables() {
+    for (const std::string& name : added_) ::unsetenv(name.c_str());
+}
+
+SignalsBlocked::SignalsBlocked() {
+    sigset_t blocked;
+    sigfillset(&blocked);
+    // A fault goes to the thread that caused it. Blocked, it would bypass the application's handler.
+    for (const int fault : {SIGSEGV, SIGBUS, SIGILL, SIGFPE}) sigdelset(&blocked, fault);
+    pthread_sigmask(SIG_BLOCK, &blocked, &before_);
+}
+
+SignalsBlocked::~SignalsBlocked() { pthread_sigmask(SIG_SETMASK, &before_, nullptr); }
+
+}  // namespace methane::netmod

@@ -1,0 +1,56 @@
+// Small tools that netmods share. A plug-in links nothing of the library, so they are all inline.
+#pragma once
+
+#include <fmt/core.h>
+
+#include <cstdlib>
+#include <cstring>
+#include <stdexcept>
+#include <string>
+#include <vector>
+
+#include "netmod/netmod.hpp"
+
+namespace methane::netmod {
+
+template <typename... Values>
+[[noreturn, gnu::cold, gnu::noinline]] void fail(fmt::format_string<Values...> sentence, Values... values) {
+    throw std::runtime_error(fmt::vformat(sentence, fmt::make_format_args(values...)));
+}
+
+// A setting of a network library, by its name in the environment.
+struct Variable {
+    std::string name, value;
+    bool operator==(const Variable&) const = default;
+};
+using Variables = std::vector<Variable>;
+
+inline bool user_has_set(const std::string& name) { return std::getenv(name.c_str()) != nullptr; }
+
+// The bytes may have any alignment.
+template <typename Value>
+Value read_as(const void* bytes) {
+    Value value;
+    std::memcpy(&value, bytes, sizeof value);
+    return value;
+}
+
+template <typename Value>
+void write_ticket(Ticket& ticket, const Value& value) {
+    static_assert(sizeof value <= Ticket::capacity);
+    ticket.size = sizeof value;
+    std::memcpy(ticket.bytes, &value, sizeof value);
+}
+
+template <typename Value>
+std::string bytes_of(const Value& value) {
+    return {reinterpret_cast<const char*>(&value), sizeof value};
+}
+
+inline std::string describe(const Counters& counters) {
+    return fmt::format("{} active messages, {} payloads, {} puts, {} gets, {} atomics and {} collectives",
+                       counters.active_messages, counters.payloads, counters.puts, counters.gets,
+                       counters.atomics, counters.collectives);
+}
+
+}  // namespace methane::netmod

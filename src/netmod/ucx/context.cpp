@@ -1,0 +1,62 @@
+#include "netmod/ucx/context.hpp"
+
+#include <string_view>
+
+#include "netmod/ucx/defaults.hpp"
+
+namespace methane::netmod::ucx {
+namespace {
+
+// ucp_config_modify takes a name without "UCX_", and before 1.17 also without the transport's prefix.
+std::string config_name(std::string_view variable) {
+    unsigned major = 0, minor = 0, release = 0;
+    ucp_get_version(&major, &minor, &release);
+    variable.remove_prefix(std::string_view("UCX_").size());
+    constexpr std::string_view tcp = "TCP_";
+    if (major == 1 && minor < 17 && variable.starts_with(tcp)) variable.remove_prefix(tcp.size());
+    return std::string(variable);
+}
+
+Owned<ucp_config_t, ucp_config_release> read_config(const Variables& defaults) {
+    ucp_config_t* read = nullptr;
+    check(ucp_config_read(nullptr, nullptr, &read), "read its settings");
+    Owned<ucp_config_t, ucp_config_release> config(read);
+    for (const auto& [name, value] : defaults) {
+        check(ucp_config_modify(read, config_name(name).c_str(), value.c_str()), ("set " + name).c_str());
+    }
+    return config;
+}
+
+}  // namespace
+
+Context::Context(const Setup& setup, std::size_t request_bytes) : report_(setup.report) {
+    const bool loopback = setup.loopback_only && !user_names_network();
+    rdma_ = !loopback && rdma_is_usable();
+    const Variables defaults = context_defaults(rdma_, loopback);
+
+    ucp_params_t params{};
+    params.field_mask = UCP_PARAM_FIELD_FEATURES | UCP_PARAM_FIELD_REQUEST_SIZE |
+                        UCP_PARAM_FIELD_MT_WORKERS_SHARED | UCP_PARAM_FIELD_ESTIMATED_NUM_EPS;
+    params.features = UCP_FEATURE_AM | UCP_FEATURE_TAG | UCP_FEATURE_WAKEUP | UCP_FEATURE_RMA |
+                      UCP_FEATURE_AMO32 | UCP_FEATURE_AMO64;
+    params.request_size = request_bytes;
+    params.mt_workers_shared = setup.threads;
+    params.estimated_num_eps = setup.job_size;
+    ucp_context_h context = nullptr;
+    check(ucp_init(&params, read_config(defaults).get(), &context), "open a network");
+    handle_.reset(context);
+
+    std::string line = fmt::format("UCX {}, {}; set", ucp_get_version_string(),
+                                   rdma_ ? "with RDMA" : "no RDMA transport is usable");
+    for (const auto& [name, value] : defaults) line += fmt::format(" {}={}", name, value);
+    report(line);
+}
+
+Limits Context::limits() const {
+    // RDMA adapters copy messages through 8 KiB buffers, and their handshake is cheap.
+    constexpr std::size_t rdma_message = 8000;
+    if (rdma_) return {.active_message = rdma_message, .eager = 2 * rdma_message};
+    return {.active_message = frame_bytes, .eager = 2 * frame_bytes};
+}
+
+}  // namespace methane::netmod::ucx

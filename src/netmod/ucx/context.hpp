@@ -1,0 +1,40 @@
+// The process's UCP context, which all its workers share.
+#pragma once
+
+#include <ucp/api/ucp.h>
+
+#include <memory>
+
+#include "netmod/support.hpp"
+
+namespace methane::netmod::ucx {
+
+inline void check(ucs_status_t status, const char* action) {
+    if (status != UCS_OK) fail("UCX cannot {}: {}", action, ucs_status_string(status));
+}
+
+template <auto destroy>
+struct Destroy {
+    void operator()(auto* handle) const noexcept { destroy(handle); }
+};
+template <typename Object, auto destroy>
+using Owned = std::unique_ptr<Object, Destroy<destroy>>;
+
+class Context {
+public:
+    // Each UCP request gets `request_bytes` of room for the netmod.
+    Context(const Setup& setup, std::size_t request_bytes);
+
+    ucp_context_h handle() const { return handle_.get(); }
+    Limits limits() const;
+    void report(const std::string& line) const {
+        if (report_) report_(line.c_str());
+    }
+
+private:
+    void (*report_)(const char* line);
+    bool rdma_;
+    Owned<ucp_context, ucp_cleanup> handle_;
+};
+
+}  // namespace methane::netmod::ucx

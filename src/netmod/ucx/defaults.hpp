@@ -1,0 +1,24 @@
+// The UCX settings that Methane chooses when the user has not. The loader needs some before UCX is there, so
+// nothing here calls UCX.
+#pragma once
+
+#include "netmod/support.hpp"
+
+namespace methane::netmod::ucx {
+
+// The longest active message. Over TCP it fits one segment, and so one system call on each side.
+inline constexpr std::size_t frame_bytes = 64 * 1024;
+
+// Whether the machine has an active RDMA port that this user may open, and that UCX_TLS and UCX_NET_DEVICES
+// allow. `root` is the folder that holds sys/ and dev/.
+bool rdma_is_usable(const std::string& root = "/");
+
+bool user_names_network();
+
+// What UCX reads while it is being loaded.
+Variables loading_defaults(bool rdma);
+
+// What a context is given. `loopback` pins it to TCP on this machine.
+Variables context_defaults(bool rdma, bool loopback);
+
+}  // namespace methane::netmod::ucx

@@ -1,0 +1,86 @@
+// A UCP worker, its endpoints, and the two-sided operations on them.
+#pragma once
+
+#include <unordered_map>
+
+#include "netmod/ucx/context.hpp"
+
+namespace methane::netmod::ucx {
+
+class UcxWorker;
+
+struct UcxEndpoint : Endpoint {
+    UcxWorker& worker;
+    int peer;
+    ucp_ep_h handle = nullptr;
+    bool failed = false;
+};
+
+// Lives in the room that a UCP request has for its user.
+struct Operation {
+    Completion* completion;
+    // For a payload being received: its sender, and its place in the worker's list of them. Otherwise null.
+    const UcxEndpoint* source;
+    std::size_t slot;
+};
+
+class UcxWorker : public Worker {
+public:
+    UcxWorker(const Context& context, const Upcalls& upcalls);
+    UcxWorker(const UcxWorker&) = delete;
+    UcxWorker& operator=(const UcxWorker&) = delete;
+    ~UcxWorker();
+
+    const Context& context() const { return context_; }
+    ucp_worker_h handle() const { return handle_.get(); }
+
+    bool progress();
+    int descriptor() const;
+    bool arm();
+
+    std::string address() const;
+    UcxEndpoint& connect(const std::string& address, int peer);
+    void disconnect(UcxEndpoint& endpoint);
+    void expect_disconnects() { expecting_disconnects_ = true; }
+
+    Posted send_active(UcxEndpoint& to, Bytes message, Completion& completion);
+    void receive_payload(UcxEndpoint& from, std::span<std::byte> buffer, Ticket& ticket,
+                         Completion& completion);
+    Posted send_payload(UcxEndpoint& to, Bytes payload, const Ticket& ticket, Completion& completion);
+
+    // Give request_params() to a UCP call other than a receive, and its result to track().
+    ucp_request_param_t request_params();
+    Posted track(ucs_status_ptr_t request, Completion& completion);
+
+private:
+    struct Outcome {
+        Completion* completion;
+        ucs_status_t status;
+    };
+    struct Failure {
+        int peer;
+        ucs_status_t status;
+    };
+
+    void set_handler(unsigned id, ucp_am_recv_callback_t handler);
+    void request_finished(void* request, ucs_status_t status);
+    void endpoint_failed(UcxEndpoint& endpoint, ucs_status_t status);
+    // Null: from all endpoints.
+    void cancel_receives(const UcxEndpoint* source);
+    bool has_news() const { return !outcomes_.empty() || !failures_.empty(); }
+    void tell_news();
+
+    const Context& context_;
+    Upcalls upcalls_;
+    // UCX also finishes requests and fails endpoints inside a send, so these wait here for progress().
+    std::vector<Outcome> outcomes_, outcomes_being_told_;
+    std::vector<Failure> failures_;
+    std::vector<Operation*> receives_;
+    std::unordered_map<const UcxEndpoint*, std::unique_ptr<UcxEndpoint>> endpoints_;
+    ucp_tag_t last_tag_ = 0;
+    bool expecting_disconnects_ = false;
+    // Last, as destroying it may run callbacks that use the members above.
+    Owned<ucp_worker, ucp_worker_destroy> handle_;
+};
+
+}  // namespace methane::netmod::ucx

@@ -1,0 +1,16 @@
+# -rpath makes libtool build a shared object, though this one is never installed.
+check_LTLIBRARIES += netmod_minimal.la
+netmod_minimal_la_SOURCES = test/netmod/minimal.cpp
+netmod_minimal_la_LDFLAGS = $(NETMOD_PLUGIN_LDFLAGS) -rpath $(pkglibdir)
+netmod_minimal_la_LIBADD = $(FMT_LIBS)
+
+check_PROGRAMS += test/unit/netmod_test
+TESTS += test/unit/netmod_test
+test_unit_netmod_test_SOURCES = \
+    test/unit/netmod/conformance.cpp test/unit/netmod/conformance.hpp \
+    test/unit/netmod/loader_test.cpp \
+    test/unit/netmod/messages_test.cpp \
+    test/unit/netmod/one_sided_test.cpp \
+    test/unit/netmod/ucx_defaults_test.cpp
+test_unit_netmod_test_LDADD = $(UNIT_TEST_LIBS)
+EXTRA_test_unit_netmod_test_DEPENDENCIES = netmod_minimal.la $(pkglib_LTLIBRARIES)
