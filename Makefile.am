@@ -1,7 +1,7 @@
 ACLOCAL_AMFLAGS = -I m4
 
-AM_CPPFLAGS = -I$(srcdir)/src -I$(builddir)/src -I$(builddir)/include -I$(srcdir)/include \
-    $(FMT_CFLAGS) $(HWLOC_CFLAGS) $(HWY_CFLAGS)
+AM_CPPFLAGS = -I$(srcdir)/src -I$(builddir)/src -I$(builddir)/include -I$(srcdir)/include -I$(srcdir)/test \
+    $(FMT_CFLAGS) $(HWLOC_CFLAGS) $(HWY_CFLAGS) $(JSON_CFLAGS) $(GTEST_CFLAGS)
 AM_CXXFLAGS = -std=c++20 -Wall -Wextra $(WERROR) -pthread -fvisibility=hidden -fvisibility-inlines-hidden -fno-plt
 AM_LDFLAGS = -pthread -Wl,--as-needed
 
@@ -19,6 +19,7 @@ EXTRA_DIST = autogen.sh
 noinst_LTLIBRARIES = libcore.la
 libcore_la_SOURCES =
 libcore_la_LIBADD = $(FMT_LIBS) $(HWLOC_LIBS) $(HWY_LIBS)
+$(libcore_la_OBJECTS): | config.h
 
 include src/base/Makefile.mk
 include src/pmi/Makefile.mk

@@ -1,25 +1,3 @@
-# METHANE_FIND_NETWORK_LIBRARY(VARIABLE, MODULE, DIR)
-# Sets VARIABLE_CFLAGS, VARIABLE_LIBS and methane_found for a pkg-config MODULE. If DIR is a folder, the
-# library must be there, and is found there at run time too.
-AC_DEFUN([METHANE_FIND_NETWORK_LIBRARY], [
-  methane_found=no
-  AS_CASE(["$3"],
-    [no], [],
-    [''|yes], [PKG_CHECK_MODULES([$1], [$2], [methane_found=yes], [:])],
-    [AC_MSG_CHECKING([for $2 in $3])
-     for methane_libdir in "$3/lib" "$3/lib64"; do
-       methane_pc=$methane_libdir/pkgconfig/m4_bpatsubst([$2], [ .*]).pc
-       AS_IF([test -f "$methane_pc"], [
-         methane_found=yes
-         $1[]_CFLAGS="-isystem $3/include"
-         $1[]_LIBS="-L$methane_libdir -R$methane_libdir `PKG_CONFIG_PATH=$methane_libdir/pkgconfig $PKG_CONFIG --libs-only-l '$2'`"
-         AS_IF([test $? -ne 0], [methane_found=no])
-         break])
-     done
-     AC_MSG_RESULT([$methane_found])
-     AS_IF([test $methane_found = no], [AC_MSG_ERROR([$3 has no $2: its pkg-config file is missing or too old])])])
-])
-
 # Chooses the netmods to build, and sets NETMODS to their names. The first is the run-time default.
 AC_DEFUN([METHANE_CHECK_NETMODS], [
   AC_ARG_WITH([netmod],
@@ -30,9 +8,9 @@ AC_DEFUN([METHANE_CHECK_NETMODS], [
   AC_ARG_ENABLE([direct-netmod],
     [AS_HELP_STRING([--enable-direct-netmod], [link one netmod into the library, and build no plug-in])])
 
-  METHANE_FIND_NETWORK_LIBRARY([UCX], [ucx >= 1.13], [$with_ucx])
+  METHANE_FIND_LIBRARY([UCX], [ucx >= 1.13], [$with_ucx])
   methane_have_ucx=$methane_found
-  METHANE_FIND_NETWORK_LIBRARY([OFI], [libfabric >= 1.17], [$with_libfabric])
+  METHANE_FIND_LIBRARY([OFI], [libfabric >= 1.17], [$with_libfabric])
   methane_have_ofi=$methane_found
 
   NETMODS=

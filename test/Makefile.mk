@@ -1,3 +1,11 @@
-UNIT_TEST_LIBS = libcore.la $(GTEST_LIBS) -lgtest_main
+# Tests spend longer in the compiler than they run, and what they test is optimised anyway.
+test/%.o: CXXFLAGS += -O0 $(if $(GTEST_LIBS),,$(error $(NO_GTEST)))
+NO_GTEST = The tests need GoogleTest; on Debian or Ubuntu, install libgmock-dev and configure again
+
+check_LIBRARIES = test/support/libshell.a
+test_support_libshell_a_SOURCES = test/support/shell.cpp test/support/shell.hpp
+
+UNIT_TEST_LIBS = test/support/libshell.a libcore.la $(GTEST_LIBS) -lgtest_main
 
 include test/unit/Makefile.mk
+include test/mpi/Makefile.mk

@@ -173,8 +173,10 @@ private:
         const std::lock_guard lock(mutex_);
         send(line);
         for (;;) {
+            const bool was_in_fence = in_fence_;
             if (auto reply = receive_reply()) return std::move(*reply);
-            channel_.wait(-1);
+            // If a fence has just ended, the reply may have been read along with that news.
+            if (in_fence_ == was_in_fence) channel_.wait(-1);
         }
     }
 
@@ -187,12 +189,10 @@ private:
     // The end of a fence may come between any request and its reply.
     std::optional<Message> receive_reply() {
         std::optional<Message> message = channel_.receive();
-        if (message && message->command() == "barrier_out") {
-            in_fence_ = false;
-            message = channel_.receive();
-        }
         if (channel_.has_hung_up()) throw_launcher_gone();
-        return message;
+        if (!message || message->command() != "barrier_out") return message;
+        in_fence_ = false;
+        return std::nullopt;
     }
 
     Channel channel_;

@@ -16,3 +16,36 @@ libmpiexec_la_SOURCES = \
 bin_PROGRAMS += mpiexec
 mpiexec_SOURCES = src/tools/mpiexec/main.cpp
 mpiexec_LDADD = libmpiexec.la libcore.la
+
+install-exec-local: install-mpirun
+uninstall-local: uninstall-mpirun
+.PHONY: install-mpirun uninstall-mpirun
+install-mpirun:
+	$(MKDIR_P) "$(DESTDIR)$(bindir)"
+	ln -sf mpiexec "$(DESTDIR)$(bindir)/mpirun"
+uninstall-mpirun:
+	rm -f "$(DESTDIR)$(bindir)/mpirun"
+
+# The wrappers and the pkg-config files hold only relative paths, so an installed tree can be moved.
+relative_path = $$(realpath -ms --relative-to="$(1)" "$(2)")
+
+bin_SCRIPTS = mpicc mpicxx
+mpicc: WRAPPER = s|@language[@]|C|; s|@compiler[@]|$(CC)|; s|@compiler_variable[@]|MPICH_CC|; s|@compiler_option[@]|-cc|
+mpicxx: WRAPPER = s|@language[@]|C++|; s|@compiler[@]|$(CXX)|; s|@compiler_variable[@]|MPICH_CXX|; s|@compiler_option[@]|-cxx|
+mpicc mpicxx: src/tools/compiler_wrapper.in Makefile
+	$(AM_V_GEN)sed -e '$(WRAPPER)' \
+	    -e "s|@bin_to_include[@]|$(call relative_path,$(bindir),$(includedir))|" \
+	    -e "s|@bin_to_lib[@]|$(call relative_path,$(bindir),$(libdir))|" $< >$@ && chmod +x $@
+
+pkgconfigdir = $(libdir)/pkgconfig
+pkgconfig_DATA = methane.pc mpich.pc
+methane.pc: PC_VERSION = $(VERSION)
+# Builds that ask for mpich compare its version with MPICH's releases; this is the first with MPI 5.0.
+mpich.pc: PC_VERSION = 5.0.0
+methane.pc mpich.pc: src/tools/methane.pc.in Makefile
+	$(AM_V_GEN)sed -e 's|@version[@]|$(PC_VERSION)|' \
+	    -e "s|@pkgconfig_to_prefix[@]|$(call relative_path,$(pkgconfigdir),$(prefix))|" \
+	    -e "s|@pkgconfig_to_include[@]|$(call relative_path,$(pkgconfigdir),$(includedir))|" $< >$@
+
+CLEANFILES += $(bin_SCRIPTS) $(pkgconfig_DATA)
+EXTRA_DIST += src/tools/compiler_wrapper.in src/tools/methane.pc.in

@@ -2,3 +2,5 @@
 include test/unit/base/Makefile.mk
 include test/unit/coll/Makefile.mk
 include test/unit/netmod/Makefile.mk
+include test/unit/pmi/Makefile.mk
+include test/unit/tools/Makefile.mk

@@ -1,0 +1,24 @@
+# METHANE_MISSING(WHAT, DEBIAN-PACKAGE)
+AC_DEFUN([METHANE_MISSING], [AC_MSG_ERROR([$1 was not found; on Debian or Ubuntu, install the package $2])])
+
+# METHANE_FIND_LIBRARY(VARIABLE, MODULE, DIR)
+# Sets VARIABLE_CFLAGS, VARIABLE_LIBS and methane_found for a pkg-config MODULE. If DIR is a folder, the
+# library must be there, and is found there at run time too.
+AC_DEFUN([METHANE_FIND_LIBRARY], [
+  methane_found=no
+  AS_CASE(["$3"],
+    [no], [],
+    [''|yes], [PKG_CHECK_MODULES([$1], [$2], [methane_found=yes], [:])],
+    [AC_MSG_CHECKING([for $2 in $3])
+     for methane_libdir in "$3/lib" "$3/lib64"; do
+       methane_pc=$methane_libdir/pkgconfig/m4_bpatsubst([$2], [ .*]).pc
+       AS_IF([test -f "$methane_pc"], [
+         methane_found=yes
+         $1[]_CFLAGS="-isystem $3/include"
+         $1[]_LIBS="-L$methane_libdir -R$methane_libdir `PKG_CONFIG_PATH=$methane_libdir/pkgconfig $PKG_CONFIG --libs-only-l '$2'`"
+         AS_IF([test $? -ne 0], [methane_found=no])
+         break])
+     done
+     AC_MSG_RESULT([$methane_found])
+     AS_IF([test $methane_found = no], [AC_MSG_ERROR([$3 has no $2: its pkg-config file is missing or too old])])])
+])

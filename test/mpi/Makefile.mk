@@ -1,0 +1,18 @@
+# One program per topic, built from the .cpp file of the same name. test/mpi/run starts its jobs.
+MPI_TESTS =
+MPI_TESTS += test/mpi/launch_test
+
+check_PROGRAMS += $(MPI_TESTS)
+TESTS += $(MPI_TESTS)
+test/mpi/%.log: LOG_COMPILER = $(srcdir)/test/mpi/run
+EXTRA_DIST += test/mpi/run
+
+check_LIBRARIES += test/mpi/libharness.a
+test_mpi_libharness_a_SOURCES = test/mpi/main.cpp test/mpi/support.cpp test/mpi/support.hpp
+
+# These are the defaults, which every other program replaces with its own _SOURCES and _LDADD.
+AM_DEFAULT_SOURCE_EXT = .cpp
+LDADD = test/mpi/libharness.a libmpi.la $(GTEST_LIBS)
+$(addsuffix .o,$(MPI_TESTS) test/mpi/main test/mpi/support): | include/mpi.h
+$(MPI_TESTS): private AM_LDFLAGS += -no-install
+$(MPI_TESTS): | mpiexec $(pkglib_LTLIBRARIES)
