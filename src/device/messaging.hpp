@@ -14,7 +14,8 @@ struct Arrival;
 
 // The other side of a message. In a receive or a probe, `rank` may be any_source and `tag` any_tag.
 // Any other int is a valid tag.
-struct Address {
+// Without the alignment, g++ builds the argument on the stack and stalls on reading it back.
+struct alignas(8) Address {
     int rank;
     int tag;
     Lane lane = Lane::user;

@@ -59,7 +59,7 @@ public:
 
     // A request's codec also takes the communicator that hears of its errors.
     template <typename... Owner>
-    void store(Owner... owner) {
+    [[gnu::always_inline]] void store(Owner... owner) {
         if constexpr (std::is_same_v<Codec, Status>) {
             Status::store(value_, pointer_);
         } else if (pointer_) {

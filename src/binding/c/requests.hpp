@@ -18,7 +18,7 @@ inline constexpr MPI_Request finished_request = 0x6c000001;
 [[noreturn]] void throw_invalid_request(MPI_Request handle);
 
 template <typename... Parts>
-MPI_Request add_request(Parts&&... parts) {
+[[gnu::always_inline]] inline MPI_Request add_request(Parts&&... parts) {
     const auto [handle, slot] = request_table.reserve();
     std::construct_at(&slot.value, std::forward<Parts>(parts)...);  // over an empty one, which owns nothing
     slot.open(handle);
@@ -27,7 +27,7 @@ MPI_Request add_request(Parts&&... parts) {
 
 struct Request {
     using Core = device::RequestPtr;
-    static MPI_Request out(Core&& operation, Comm* comm = nullptr) {
+    [[gnu::always_inline]] static MPI_Request out(Core&& operation, Comm* comm = nullptr) {
         return operation ? add_request(std::move(operation), comm) : finished_request;
     }
 };
@@ -73,7 +73,7 @@ public:
         if constexpr (retires) handles_[index] = MPI_REQUEST_NULL;
     }
 
-    void destroy(int index) const {
+    [[gnu::always_inline]] void destroy(int index) const {
         const auto handle = static_cast<std::uint32_t>(handles_[index]);
         RequestTable::Slot& slot = request_table.slot(handle);
         slot.close(handle);
