@@ -9,3 +9,4 @@ UNIT_TEST_LIBS = test/support/libshell.a libcore.la $(GTEST_LIBS) -lgtest_main
 
 include test/unit/Makefile.mk
 include test/mpi/Makefile.mk
+include test/abi/Makefile.mk

@@ -35,7 +35,9 @@ def sentinel_codec(group: Group) -> Iterator[str]:
     shortcut = "if (value >= 0) [[likely]] return value;" if all_negative else ""
     yield "    using Core = int;"
     yield from switch("int in(int value)", meanings, "return value", shortcut)
-    yield from switch("int out(int value)", [(core, name) for name, core in meanings], "return value", shortcut)
+    yield from switch(
+        "int out(int value)", [(core, name) for name, core in meanings], "return value", shortcut
+    )
 
 
 def bits_codec(group: Group) -> Iterator[str]:

@@ -7,7 +7,14 @@ from .c_header import prototype
 from .procedures import Parameter, Procedure
 
 CONVERTERS = {"": "in", "optional": "optional", "unchecked": "unchecked", "at": "at"}
-HOLDERS = {"out": "out", "inout": "inout", "wanted": "wanted", "always": "Always", "free": "Freed", "spend": "Spent"}
+HOLDERS = {
+    "out": "out",
+    "inout": "inout",
+    "wanted": "wanted",
+    "always": "Always",
+    "free": "Freed",
+    "spend": "Spent",
+}
 
 
 def is_held(parameter: Parameter) -> bool:

@@ -80,7 +80,9 @@ class ChapterReader:
     def row(self, line: Line) -> Procedure:
         row = ROW.fullmatch(line.text)
         if not row:
-            raise line.error("expected Name(parameters) -> kind = function +mark, with its parts in that order")
+            raise line.error(
+                "expected Name(parameters) -> kind = function +mark, with its parts in that order"
+            )
         return Procedure(
             row["name"],
             self.parameters(row["parameters"], line),

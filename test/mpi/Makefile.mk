@@ -1,11 +1,12 @@
 # One program per topic, built from the .cpp file of the same name. test/mpi/run starts its jobs.
 MPI_TESTS =
+MPI_TESTS += test/mpi/buffers_test test/mpi/glue_test test/mpi/point_to_point_test test/mpi/requests_test
 MPI_TESTS += test/mpi/launch_test
 
 check_PROGRAMS += $(MPI_TESTS)
 TESTS += $(MPI_TESTS)
 test/mpi/%.log: LOG_COMPILER = $(srcdir)/test/mpi/run
-EXTRA_DIST += test/mpi/run
+EXTRA_DIST += test/mpi/messages.hpp test/mpi/run
 
 check_LIBRARIES += test/mpi/libharness.a
 test_mpi_libharness_a_SOURCES = test/mpi/main.cpp test/mpi/support.cpp test/mpi/support.hpp
