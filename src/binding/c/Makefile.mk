@@ -50,23 +50,25 @@ GLUE_SOURCES = \
     src/binding/c/glue/tools.cpp \
     src/binding/c/glue/topologies.cpp
 
-GENERATOR_INPUTS = include/mpi.h.in maint/generate.py configure.ac \
+GENERATOR_INPUTS = include/mpi.h.in maint/generate.py \
     $(wildcard $(srcdir)/maint/api/* $(srcdir)/maint/generator/*.py)
 GLUE_STAMP = src/binding/c/glue/stamp
 
 # The generator rewrites only the files that change, so the stamp says when it last ran.
-$(GLUE_STAMP): $(GENERATOR_INPUTS)
+$(GLUE_STAMP): $(GENERATOR_INPUTS) configure.ac
 	@test "$(PYTHON)" != : || { echo "Generating mpi.h needs Python 3.9 or later (package python3)." >&2; exit 1; }
 	$(AM_V_GEN)$(PYTHON) -B $(srcdir)/maint/generate.py . $(PACKAGE_VERSION) && touch $@
+
+# Once this rule has run, make looks for these in the build folder, but a distribution has them among its sources.
 include/mpi.h $(GLUE_SOURCES): $(GLUE_STAMP)
-	@:
+	@test -f $@ || { $(MKDIR_P) $(@D) && cp $(srcdir)/$@ $@; }
 src/binding/c/glue/%.hpp: $(GLUE_STAMP)
 	@:
 $(libmpi_la_OBJECTS): | $(GLUE_STAMP)
 
 BUILT_SOURCES += $(GLUE_STAMP)
-EXTRA_DIST += include/mpi.h.in maint/api maint/generate.py maint/generator src/binding/c/exports.map \
-    src/binding/c/glue
+EXTRA_DIST += $(GENERATOR_INPUTS) $(GLUE_STAMP) src/binding/c/exports.map \
+    $(wildcard src/binding/c/glue/*.hpp $(srcdir)/src/binding/c/glue/*.hpp)
 
 # Generated files ship in the distribution, so only a build folder of its own may lose them.
 distclean-local:
