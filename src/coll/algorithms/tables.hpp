@@ -1,3 +1,7 @@
+// The flat algorithms and the glue, one file for each kind of collective.
+//
+// Costs are those of the busiest rank: p ranks, a vector of n bytes or blocks of b bytes, radix k, and m
+// segments. Logarithms are to base 2 unless marked, and are rounded up.
 #pragma once
 
 #include <vector>
@@ -6,9 +10,25 @@
 
 namespace methane::coll {
 
-// The rows of the basic module: flat algorithms and glue.
+// The rows of the basic module.
 std::vector<Table> basic_tables();
 
-Table barrier_algorithms();
+namespace basic {
 
+// Long enough to hide a message's latency, short enough to stay in a core's cache.
+inline constexpr Count usual_segment = 128 * kibibyte;
+
+Table barrier_algorithms();
+Table bcast_algorithms();
+Table gather_algorithms();
+Table scatter_algorithms();
+Table allgather_algorithms();
+Table alltoall_algorithms();
+Table reduce_algorithms();
+Table allreduce_algorithms();
+Table reduce_scatter_algorithms();
+Table scan_algorithms();
+Table neighbor_algorithms();
+
+}  // namespace basic
 }  // namespace methane::coll

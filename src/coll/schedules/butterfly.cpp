@@ -1,6 +1,7 @@
 #include "coll/schedules/butterfly.hpp"
 
 #include <algorithm>
+#include <bit>
 
 #include "coll/schedules/negabinary.hpp"
 
@@ -44,18 +45,19 @@ Butterfly::Widths Butterfly::widths_for(int size, int radix) {
     return widths;
 }
 
-Butterfly Butterfly::near_first(int rank, int size, int radix) {
-    return {Kind::near_first, rank, size, widths_for(size, radix)};
+Butterfly Butterfly::near_first(int rank, int size, int radix, int origin) {
+    return {Kind::near_first, rank, size, widths_for(size, radix), origin};
 }
 
-Butterfly Butterfly::far_first(int rank, int size, int radix) {
-    return {Kind::far_first, rank, size, widths_for(size, radix)};
+Butterfly Butterfly::far_first(int rank, int size, int radix, int origin) {
+    return {Kind::far_first, rank, size, widths_for(size, radix), origin};
 }
 
 Butterfly Butterfly::swing(int rank, int size) { return {Kind::swing, rank, size, widths_for(size, 2)}; }
 
 Butterfly Butterfly::mesh(int rank, int size, int dimensions) {
     Widths sides;
+    dimensions = std::min(dimensions, static_cast<int>(std::bit_width(static_cast<unsigned>(size))));
     for (int rest = size; dimensions > 0; --dimensions) {
         const int side = divisor_near_root(rest, dimensions);
         if (side > 1) sides.push_back(side);
@@ -64,10 +66,11 @@ Butterfly Butterfly::mesh(int rank, int size, int dimensions) {
     return {Kind::far_first, rank, size, sides};
 }
 
-Butterfly::Butterfly(Kind kind, int rank, int size, const Widths& widths) : kind_(kind), rank_(rank) {
+Butterfly::Butterfly(Kind kind, int rank, int size, const Widths& widths, int origin)
+    : kind_(kind), size_(size), origin_(origin), position_(wrap(rank - origin, size)) {
     for (const int width : widths) members_ *= width;
     guests_ = size - members_;
-    me_ = rank < 2 * guests_ ? rank / 2 : rank - guests_;
+    me_ = position_ < 2 * guests_ ? position_ / 2 : position_ - guests_;
     int joined = 1, share = members_;
     for (const int width : widths) {
         share /= width;
@@ -75,12 +78,6 @@ Butterfly::Butterfly(Kind kind, int rank, int size, const Widths& widths) : kind
         joined *= width;
     }
     my_slot_ = slot_of(me_);
-}
-
-int Butterfly::widest() const {
-    int widest = 1;
-    for (const Step& step : steps_) widest = std::max(widest, step.width);
-    return widest;
 }
 
 Butterfly::Group Butterfly::group(int step) const {

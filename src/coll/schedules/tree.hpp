@@ -8,7 +8,7 @@ namespace methane::coll {
 // Every subtree holds a range of ranks, which may wrap. In a tree where none does, a rank that folds its
 // children from the last listed to the first, each on the side where it lies, keeps rank order.
 struct Tree {
-    static constexpr int no_parent = -1;
+    static constexpr int no_parent = proc_null;
     static constexpr int most_children = 112;  // of the k-nomial root, at the largest radix and size
 
     struct Child {

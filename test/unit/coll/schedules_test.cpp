@@ -124,7 +124,6 @@ void expect_complete(const std::function<Butterfly(int rank)>& butterfly_of, int
         if (!in_rank_order) std::sort(order.begin(), order.end());
         EXPECT_EQ(order, all_ranks(size));
         EXPECT_EQ(any.member_with(any.slot_of(member)), member);
-        EXPECT_TRUE(any.slot_of(member) == member || !any.keeps_slots_in_rank_order());
     }
 }
 
@@ -132,7 +131,7 @@ TEST(Butterflies, ReachEveryRankOnceAndDivideTheSlots) {
     for (int size = 1; size <= 70; ++size) {
         for (const int radix : {2, 3, 4, 7, largest_radix}) {
             expect_complete([&](int rank) { return Butterfly::near_first(rank, size, radix); }, size, true);
-            expect_complete([&](int rank) { return Butterfly::far_first(rank, size, radix); }, size, false);
+            expect_complete([&](int rank) { return Butterfly::far_first(rank, size, radix, size / 2); }, size, false);
         }
         for (const int dimensions : {2, 3}) {
             expect_complete([&](int rank) { return Butterfly::mesh(rank, size, dimensions); }, size, false);

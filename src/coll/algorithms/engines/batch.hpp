@@ -1,0 +1,50 @@
+#pragma once
+
+#include "coll/view.hpp"
+
+namespace methane::coll::basic {
+
+// Messages that are posted together and awaited together. Both sides know when one would be empty, so
+// those are left out.
+class Batch {
+public:
+    explicit Batch(View view) : view_(view) {}
+
+    void send(const ConstBuffer& data, int to) {
+        if (data.bytes() > 0) keep(view_.post_send(data, to));
+    }
+    void receive(const Buffer& buffer, int from) {
+        if (buffer.bytes() > 0) keep(view_.post_receive(buffer, from));
+    }
+    // Messages whose whole meaning is that they arrive.
+    void signal(int to) { keep(view_.post_send({}, to)); }
+    void expect_signal(int from) { keep(view_.post_receive({}, from)); }
+
+    int pending() const { return static_cast<int>(transfers_.size()); }
+
+    // Await this. Then the batch is empty, and can be filled again.
+    auto finish() { return WaitFor<Emptied>(view_.call(), Emptied{{transfers_}, transfers_}); }
+
+private:
+    struct Emptied {
+        goal::All all;
+        Transfers& transfers;
+        bool reached() { return all.reached(); }
+        void conclude(Call& call) const {
+            all.conclude(call);
+            transfers.clear();
+        }
+    };
+
+    void keep(Transfer transfer) {
+        constexpr std::size_t usual_size = 8;
+        if (!transfer) return;
+        transfers_.reserve(usual_size);
+        transfers_.push_back(std::move(transfer));
+    }
+
+    View view_;
+    Transfers transfers_;
+};
+
+}  // namespace methane::coll::basic

@@ -1,0 +1,33 @@
+#include "coll/algorithms/engines/batch.hpp"
+#include "coll/algorithms/tables.hpp"
+
+namespace methane::coll::basic {
+namespace {
+
+// Messages between two ranks match in order. Where both neighbors of a Cartesian dimension are one rank,
+// swapping the two sends makes each arrive from the opposite side.
+Task linear(View view, NeighborExchange job, const Parameters&) {
+    const Neighbors& neighbors = job.neighbors;
+    Batch batch(view);
+    for (int index = 0; index < std::ssize(neighbors.sources); ++index) {
+        const int from = neighbors.sources[index];
+        if (from != proc_null) batch.receive(job.receive[index], from);
+    }
+    for (int turn = 0; turn < std::ssize(neighbors.destinations); ++turn) {
+        const int index = neighbors.cartesian ? turn ^ 1 : turn, to = neighbors.destinations[index];
+        if (to != proc_null) batch.send(job.send[index], to);
+    }
+    co_await batch.finish();
+}
+
+constexpr Algorithm rows[] = {
+    {.name = "linear",
+     .summary = "All sends and receives at once; 1 round, one message for each neighbor",
+     .run = linear},
+};
+
+}  // namespace
+
+Table neighbor_algorithms() { return rows; }
+
+}  // namespace methane::coll::basic
