@@ -1,4 +1,5 @@
 libcore_la_SOURCES += \
+    src/base/collective_settings.hpp \
     src/base/concurrency.hpp \
     src/base/constants.hpp \
     src/base/cpu.hpp \

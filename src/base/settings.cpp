@@ -2,6 +2,8 @@
 
 #include <unistd.h>
 
+#include <cctype>
+
 namespace methane {
 
 std::optional<NodeSplit::Value> NodeSplit::parse(std::string_view text) {
@@ -10,6 +12,16 @@ std::optional<NodeSplit::Value> NodeSplit::parse(std::string_view text) {
     const std::string order = colon == std::string_view::npos ? "block" : lower_case(text.substr(colon + 1));
     if (!nodes || (order != "block" && order != "cyclic")) return std::nullopt;
     return Value{.nodes = static_cast<int>(*nodes), .cyclic = order == "cyclic"};
+}
+
+CollectiveSettings::CollectiveSettings(SettingList& list) : owner(list) {
+    for (const std::string_view collective : collective_names) {
+        std::string name = "METHANE_COLL_";
+        for (const char letter : collective) name += static_cast<char>(std::toupper(letter));
+        algorithms.emplace_back(owner, name, "auto",
+                                "The algorithm of every " + std::string(collective) + ".",
+                                Text{"auto, generic, or an algorithm that methane-info lists"});
+    }
 }
 
 Settings& settings() {

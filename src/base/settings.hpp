@@ -1,6 +1,7 @@
 // Every setting, declared once.
 #pragma once
 
+#include "base/collective_settings.hpp"
 #include "base/setting.hpp"
 
 namespace methane {
@@ -36,6 +37,18 @@ struct Settings : SettingList {
         *this, "METHANE_NODES", "1",
         "Treat the ranks of one machine as several nodes, which talk over loopback TCP."};
     SettingOf<OnOff> shm{*this, "METHANE_SHM", "on", "Use shared memory between the ranks of a node."};
+    CollectiveSettings collectives{*this};
+    SettingOf<Text> tuning_file{
+        *this,
+        "METHANE_TUNING_FILE",
+        "",
+        "A file of rules for choosing collective algorithms, as methane-tune writes it.",
+        {"a path"}};
+    SettingOf<Text> collective_plugins{*this,
+                                       "METHANE_COLL_PLUGINS",
+                                       "",
+                                       "Shared libraries that add collective algorithms.",
+                                       {"paths separated by colons"}};
 };
 
 // The process's settings. They have their defaults until load_settings() is called.

@@ -1,16 +1,29 @@
-include src/coll/schedules/Makefile.mk
 libcore_la_SOURCES += \
     src/coll/algorithm.hpp \
     src/coll/blocks.hpp \
     src/coll/call.cpp src/coll/call.hpp \
     src/coll/collectives.hpp \
+    src/coll/job_storage.hpp \
     src/coll/jobs.hpp \
+    src/coll/life_cycle.cpp \
     src/coll/pool.cpp src/coll/pool.hpp \
+    src/coll/runners.cpp \
     src/coll/scratch.hpp \
-    src/coll/selection/catalog.hpp \
     src/coll/shape.hpp \
-    src/coll/subteam.hpp \
+    src/coll/subteam.cpp src/coll/subteam.hpp \
     src/coll/task.hpp \
-    src/coll/view.hpp
+    src/coll/team_state.cpp src/coll/team_state.hpp \
+    src/coll/view.hpp \
+    src/coll/selection/catalog.cpp src/coll/selection/catalog.hpp \
+    src/coll/selection/choice_text.cpp \
+    src/coll/selection/module.cpp src/coll/selection/module.hpp \
+    src/coll/selection/policy.cpp src/coll/selection/policy.hpp \
+    src/coll/selection/rule.hpp \
+    src/coll/selection/rules.cpp \
+    src/coll/selection/selector.cpp src/coll/selection/selector.hpp \
+    src/coll/selection/tuning_file.cpp src/coll/selection/tuning_file.hpp \
+    src/coll/compositions/inter.cpp \
+    src/coll/compositions/tables.hpp
 
 include src/coll/algorithms/Makefile.mk
+include src/coll/schedules/Makefile.mk

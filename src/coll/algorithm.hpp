@@ -34,6 +34,32 @@ using AnyRun =
     std::variant<Run<Barrier>, Run<Bcast>, Run<Gather>, Run<Scatter>, Run<Allgather>, Run<Alltoall>,
                  Run<Reduce>, Run<Allreduce>, Run<ReduceScatter>, Run<Scan>, Run<NeighborExchange>>;
 
+// Calls `use` with the std::type_identity of a collective's job.
+template <typename Use>
+auto with_job_type(Collective collective, Use&& use) {
+    using enum Collective;
+    switch (collective) {
+        case barrier: return use(std::type_identity<Barrier>{});
+        case bcast: return use(std::type_identity<Bcast>{});
+        case gather:
+        case gatherv: return use(std::type_identity<Gather>{});
+        case scatter:
+        case scatterv: return use(std::type_identity<Scatter>{});
+        case allgather:
+        case allgatherv: return use(std::type_identity<Allgather>{});
+        case alltoall:
+        case alltoallv:
+        case alltoallw: return use(std::type_identity<Alltoall>{});
+        case reduce: return use(std::type_identity<Reduce>{});
+        case allreduce: return use(std::type_identity<Allreduce>{});
+        case reduce_scatter:
+        case reduce_scatter_block: return use(std::type_identity<ReduceScatter>{});
+        case scan:
+        case exscan: return use(std::type_identity<Scan>{});
+        default: return use(std::type_identity<NeighborExchange>{});
+    }
+}
+
 // An algorithm must be right for one rank and for empty buffers, and must wait for all that it posts.
 struct Algorithm {
     std::string_view name;
@@ -53,6 +79,7 @@ struct Algorithm {
     bool glue = false;
     // Its result depends on which message arrives first, so no built-in rule or tuner picks it.
     bool unrepeatable = false;
+    CollectiveSet only_for = CollectiveSet::all();  // narrows what the job's type says
 };
 
 using Table = std::span<const Algorithm>;
@@ -61,6 +88,7 @@ using Table = std::span<const Algorithm>;
 struct Choice {
     const Algorithm* algorithm = nullptr;
     Parameters parameters = {};
+    bool skips_empty = false;  // a call of zero bytes need not start it
     mutable std::atomic<std::uint64_t> runs = 0;
 
     template <typename Job>

@@ -38,8 +38,6 @@ public:
     virtual Transfer receive_next(const Buffer& buffer, device::Address from) {
         return post_receive(buffer, from);
     }
-    // A persistent call has states of its own, since it may start in any order with the team's other calls.
-    virtual ModuleStates& states_of(Subteam& subteam) { return subteam.states; }
 
     Form form() const { return form_; }
     device::Team* team() const { return team_; }  // null in the simulator

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "coll/jobs.hpp"
+#include "device/activity.hpp"
 #include "device/request.hpp"
 #include "device/team.hpp"
 
@@ -13,27 +14,35 @@ namespace methane::coll {
 
 // Reads the settings and the tuning file. Call it before device::start(); it throws if they are wrong.
 void open(ThreadLevel level);
-// Collective over the job, after device::start(). Throws on every rank if ranks differ in what open() read.
+// Collective over the job, after device::start(). Throws if this rank and rank 0 differ in what open() read.
 void check_agreement();
 void close();
 
-// `Job` is any struct of jobs.hpp. A request keeps the team, the datatypes and the op alive, and has its own
-// copy of every array.
-template <typename Job>
-void run(device::Team& team, const Job& job);
-template <typename Job>
-device::RequestPtr start(device::Team& team, const Job& job);
+// Only the library itself runs collectives inside one group of an inter-communicator.
+enum class Among { all, local_group };
 
-// Info keys and their values. Only keys that start with "methane_coll_" matter here.
+// `Job` is any struct of jobs.hpp. A request keeps the team, the datatypes and the op alive, and has its own
+// copy of every array. It wakes `observer` when it is done.
+template <typename Job>
+void run(device::Team& team, const Job& job, Among among = Among::all);
+template <typename Job>
+device::RequestPtr start(device::Team& team, const Job& job, Among among = Among::all,
+                         device::Activity* observer = nullptr);
+
+// Info keys and their values. Keys that fail is_hint() are ignored.
 using Hints = std::vector<std::pair<std::string, std::string>>;
+bool is_hint(std::string_view key);
 
 // A persistent request, which counts as done until Request::start(). `hints` add to the team's.
 template <typename Job>
 device::RequestPtr prepare(device::Team& team, const Job& job, const Hints& hints = {});
 
-// Adds to the team's hints, or throws ErrorClass::info_value and changes nothing. Local; every rank must
-// pass the same, between the same two collectives.
+// Adds to the team's hints, or throws ErrorClass::info_value and changes nothing. Every rank must
+// pass the same. It waits for the team's nonblocking calls, whose stages the hints could otherwise change.
 void set_hints(device::Team& team, const Hints& hints);
+
+// What ran the team's latest call, as a setting would name it. Empty before the first.
+std::string last_algorithm(device::Team& team);
 
 // Short forms, for the library's own use. `receive` has room for a block like `send` from each peer.
 inline void barrier(device::Team& team) { run(team, Barrier{}); }

@@ -2,12 +2,13 @@
 #pragma once
 
 #include <cstdint>
+#include <initializer_list>
 
 #include "coll/jobs.hpp"
 
 namespace methane::coll {
 
-// A set of facts. selection/vocabulary.cpp gives each its name and meaning.
+// A set of facts. selection/catalog.cpp gives each its name and meaning.
 enum class Fact : std::uint32_t {
     none = 0,
     // Of the ranks.
@@ -20,14 +21,13 @@ enum class Fact : std::uint32_t {
     two_levels = 1 << 6,     // several nodes, and one of them has several ranks
     equal_nodes = 1 << 7,
     consecutive_nodes = 1 << 8,  // each node holds a run of ranks
-    associative = 1 << 9,        // reductions may group their operands by placement
     // Of the call.
-    regular = 1 << 10,           // not a v or w form, nor reduce_scatter
-    commutative = 1 << 11,       // also where there is no op
-    predefined_op = 1 << 12,     // likewise
-    separate_buffers = 1 << 13,  // anything but an alltoall(v, w) in place
-    blocking = 1 << 14,
-    persistent = 1 << 15,
+    regular = 1 << 9,            // not a v or w form, nor reduce_scatter
+    commutative = 1 << 10,       // also where there is no op
+    predefined_op = 1 << 11,     // likewise
+    separate_buffers = 1 << 12,  // anything but an alltoall(v, w) in place
+    blocking = 1 << 13,
+    persistent = 1 << 14,
 };
 
 constexpr Fact operator|(Fact a, Fact b) { return Fact(std::uint32_t(a) | std::uint32_t(b)); }
@@ -35,6 +35,23 @@ constexpr Fact operator&(Fact a, Fact b) { return Fact(std::uint32_t(a) & std::u
 constexpr Fact operator~(Fact facts) { return Fact(~std::uint32_t(facts)); }
 constexpr bool includes(Fact facts, Fact wanted) { return (facts & wanted) == wanted; }
 constexpr Fact only_if(bool holds, Fact fact) { return holds ? fact : Fact::none; }
+
+class CollectiveSet {
+public:
+    constexpr CollectiveSet(Collective member) : bits_(1U << static_cast<int>(member)) {}
+    constexpr CollectiveSet(std::initializer_list<Collective> members) {
+        for (const Collective member : members) bits_ |= CollectiveSet(member).bits_;
+    }
+    static constexpr CollectiveSet all() {
+        CollectiveSet set{Collective::barrier};
+        set.bits_ = ~0U;
+        return set;
+    }
+    constexpr bool contains(Collective member) const { return bits_ & CollectiveSet(member).bits_; }
+
+private:
+    std::uint32_t bits_ = 0;
+};
 
 struct Shape {
     Collective collective = Collective::barrier;

@@ -47,8 +47,8 @@ private:
 };
 
 struct Choice;
-struct Policy;
-struct Plans;
+class Policy;
+class Selector;
 
 // What a module keeps from call to call, such as a node's shared slots.
 struct ModuleState {
@@ -71,6 +71,8 @@ public:
     Subteam(int rank, Placement placement, Machine machine, int remote_size = 0);
     ~Subteam();
 
+    static Fact facts_of(const Placement& placement, Machine machine);
+
     int rank() const { return rank_; }
     int size() const { return placement_.ranks(); }
     int remote_size() const { return remote_size_; }
@@ -88,6 +90,9 @@ public:
     const Choice& choose(const Shape& shape, bool is_stage, const Choice* wanted = nullptr);
     // For the calls that follow. Null stands for the process's settings.
     void set_policy(std::shared_ptr<const Policy> policy);
+    const Policy& policy() const;
+    // The same whole team and policy, with states and parts of its own.
+    std::unique_ptr<Subteam> twin() const;
 
     ModuleStates states;
 
@@ -101,7 +106,7 @@ private:
     };
 
     const Choice& choose_anew(const Shape& shape, bool is_stage, const Choice* wanted);
-    std::unique_ptr<Subteam> make_part(int rank, Placement placement, device::ProcessMap team_ranks) const;
+    std::unique_ptr<Subteam> make_part(int rank, Placement placement, std::vector<int> ranks) const;
 
     int rank_, remote_size_;
     Fact facts_;
@@ -112,7 +117,7 @@ private:
     Machine machine_;
     std::array<Memo, collective_count> memos_;
     std::shared_ptr<const Policy> policy_;
-    std::shared_ptr<Plans> plans_;
+    std::unique_ptr<Selector> selector_;
     std::unique_ptr<Subteam> local_, node_, across_;
 };
 

@@ -129,12 +129,10 @@ public:
 
     // For algorithms that bypass messages. Calls overlap and reach their stages in any order, so await turn()
     // before touching state(). After it, all ranks come to this view's stages in the same order, one at a
-    // time, and a counter in the state can number them.
+    // time, and a counter in the state can number them. A persistent call has states of its own.
     WaitFor<goal::Turn> turn() const { return {*call_, {*call_}}; }
     std::unique_ptr<ModuleState>& state(StateSlot slot) const {
-        ModuleStates& states =
-            call_->form() == Form::persistent ? call_->states_of(*subteam_) : subteam_->states;
-        return states[static_cast<int>(slot)];
+        return subteam_->states[static_cast<int>(slot)];
     }
     // Whoever makes the named condition true calls device::wake(), unless progress does it.
     template <typename Condition>

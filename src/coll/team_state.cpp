@@ -1,0 +1,72 @@
+#include "coll/team_state.hpp"
+
+#include <algorithm>
+
+#include "base/settings.hpp"
+#include "coll/selection/catalog.hpp"
+#include "coll/selection/policy.hpp"
+#include "device/network_access.hpp"
+#include "device/node.hpp"
+
+namespace methane::coll {
+namespace {
+
+Placement placement_of(const device::ProcessMap& members) {
+    const int first_node = device::node_of(members[0]);
+    int rank = 1;
+    while (rank < members.size() && device::node_of(members[rank]) == first_node) ++rank;
+    if (rank == members.size()) return Placement::one_node(members.size());
+    std::vector<int> nodes(members.size());
+    for (rank = 0; rank < members.size(); ++rank) nodes[rank] = device::node_of(members[rank]);
+    return Placement(nodes);
+}
+
+Subteam::Machine machine_of(const device::ProcessMap& members) {
+    const int here = device::node_of(device::own_process());
+    bool shares_memory = *settings().shm;
+    for (int rank = 0; rank < members.size() && shares_memory; ++rank)
+        shares_memory = device::node_of(members[rank]) != here || device::shares_memory_with(members[rank]);
+    return {shares_memory, device::is_crowded(), device::active_netmod() != nullptr};
+}
+
+}  // namespace
+
+void Turns::join(Place& place) {
+    Guard guard(lock_);
+    place.ticket = next_ticket_++;
+    place.earlier = std::exchange(newest_, &place);
+    if (place.earlier) place.earlier->later = &place;
+}
+
+void Turns::leave(Place& place) {
+    Guard guard(lock_);
+    (place.later ? place.later->earlier : newest_) = place.earlier;
+    if (place.earlier) {
+        place.earlier->later = place.later;
+        return;
+    }
+    now_serving_.store(place.later ? place.later->ticket : next_ticket_, std::memory_order_release);
+    if (place.later) place.later->activity->wake();
+}
+
+void TeamState::attach_to(device::Team& team) { team.collectives.reset(new TeamState(team)); }
+
+TeamState::TeamState(const device::Team& team)
+    : whole_(team.rank(), placement_of(team.members()), machine_of(team.members()),
+             team.is_inter() ? team.peers().size() : 0) {}
+
+void set_hints(device::Team& team, const Hints& hints) {
+    if (std::none_of(hints.begin(), hints.end(), [](const auto& hint) { return is_hint(hint.first); }))
+        return;
+    TeamState& state = TeamState::of(team);
+    std::shared_ptr<const Policy> policy = state.ranks(Among::all).policy().with(hints);
+    device::wait_until(&team.vci(), [&] { return state.turns.now_serving() == state.turns.next_ticket(); });
+    state.ranks(Among::all).set_policy(std::move(policy));
+}
+
+std::string last_algorithm(device::Team& team) {
+    const Choice* choice = TeamState::of(team).last_choice;
+    return choice ? text_of(*choice) : "";
+}
+
+}  // namespace methane::coll

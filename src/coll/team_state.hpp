@@ -1,0 +1,63 @@
+#pragma once
+
+#include "coll/call.hpp"
+#include "coll/collectives.hpp"
+#include "device/activity.hpp"
+
+namespace methane::coll {
+
+// A team's unfinished nonblocking calls, oldest first. Each holds a ticket, and has its turn when it is the
+// oldest; a blocking call has its turn when there are none.
+class Turns {
+public:
+    struct Place {
+        device::Activity* activity = nullptr;
+        std::uint64_t ticket = 0;
+        Place *earlier = nullptr, *later = nullptr;
+    };
+
+    void join(Place& place);
+    void leave(Place& place);
+
+    std::uint64_t next_ticket() const { return next_ticket_; }
+    const std::atomic<std::uint64_t>& now_serving() const { return now_serving_; }
+
+private:
+    SpinLock lock_;
+    std::uint64_t next_ticket_ = 0;
+    std::atomic<std::uint64_t> now_serving_{0};
+    Place* newest_ = nullptr;
+};
+
+// What the collectives keep with a team, from its first call on.
+class TeamState : public device::Team::Attachment {
+public:
+    static TeamState& of(device::Team& team) {
+        if (!team.collectives) [[unlikely]]
+            attach_to(team);
+        return static_cast<TeamState&>(*team.collectives);
+    }
+
+    Subteam& ranks(Among among) { return among == Among::all ? whole_ : whole_.local(); }
+
+    // Each form counts its own calls, so a blocking call never meets the tag of one that is long under way.
+    // So do the calls inside a local group, of which the remote group knows nothing.
+    int next_tag(Form form, Among among) {
+        constexpr int sequence_bits = 29 - Call::branch_bits;
+        const int series = among == Among::all ? static_cast<int>(form) : 3;
+        const int sequence = static_cast<int>(calls_[series]++ % (1 << sequence_bits));
+        return (series << sequence_bits | sequence) << Call::branch_bits;
+    }
+
+    Turns turns;
+    const Choice* last_choice = nullptr;
+
+private:
+    static void attach_to(device::Team& team);
+    explicit TeamState(const device::Team& team);
+
+    std::array<std::uint32_t, 4> calls_{};
+    Subteam whole_;
+};
+
+}  // namespace methane::coll
