@@ -29,6 +29,7 @@ int universe_size(int ranks) { return std::max(ranks, static_cast<int>(allowed_c
 
 Job::Job(CommandLine command_line)
     : command_line_(std::move(command_line)),
+      spawner_(command_line_.ranks(), signals_.inherited_mask()),
       server_(command_line_.ranks(), universe_size(command_line_.ranks()), *this) {
     outputs_.emplace_back(STDOUT_FILENO);
     if (!same_file(STDOUT_FILENO, STDERR_FILENO)) outputs_.emplace_back(STDERR_FILENO);
@@ -49,35 +50,33 @@ int Job::run() {
 
 void Job::start_ranks() {
     const int size = command_line_.ranks();
-    const Spawner spawner(size, signals_.inherited_mask());
-    const std::vector<Cpus> plan = plan_binding(
-        command_line_.binding, size, [](MachinePart part) { return group_cpus(allowed_cpus(), part); });
-    int rank = 0;
+    // Every program is checked before any starts.
+    std::vector<Program> programs;
     try {
-        // Every program is checked before any starts.
-        std::vector<Program> programs;
         for (const Application& application : command_line_.applications) {
             check_settings(programs.emplace_back(application));
-            rank += application.ranks;
-        }
-        rank = 0;
-        for (int number = 0; number < std::ssize(programs); ++number) {
-            for (const int end = rank + command_line_.applications[number].ranks; rank < end; ++rank) {
-                const std::string label = command_line_.label_output ? fmt::format("[{}] ", rank) : "";
-                const RankSetup setup{.rank = rank,
-                                      .size = size,
-                                      .cpus = plan.empty() ? Cpus() : plan[rank],
-                                      .input = input_.for_rank(rank),
-                                      .output = output().add_source(label),
-                                      .errors = errors().add_source(label),
-                                      .pmi_socket = server_.add_rank(number)};
-                running_[processes_.emplace_back(spawner.start(programs[number], setup)).id()] = rank;
-                if (report_binding_ && !plan.empty())
-                    errors().say(fmt::format("rank {} is bound to CPU {}", rank, fmt::join(setup.cpus, ",")));
-            }
+            application_of_.insert(application_of_.end(), application.ranks,
+                                   static_cast<int>(programs.size()) - 1);
         }
     } catch (const StartFailure& failure) {
-        end_job({rank, failure.exit_status, fmt::format("did not start: {}", failure.what())});
+        return end_job(static_cast<int>(application_of_.size()), failure);
+    }
+
+    const auto allowed_parts = [](MachinePart part) { return group_cpus(allowed_cpus(), part); };
+    const std::vector<Cpus> plan = plan_binding(command_line_.binding, size, allowed_parts);
+    for (int rank = 0; rank < size; ++rank) {
+        const std::string label = command_line_.label_output ? fmt::format("[{}] ", rank) : "";
+        const RankSetup setup{.rank = rank,
+                              .size = size,
+                              .cpus = plan.empty() ? Cpus() : plan[rank],
+                              .input = input_.for_rank(rank),
+                              .output = output().add_source(label),
+                              .errors = errors().add_source(label),
+                              .pmi_socket = server_.add_rank(application_of_[rank])};
+        processes_.push_back(spawner_.start(programs[application_of_[rank]], setup));
+        running_[processes_.back().id()] = rank;
+        if (report_binding_ && !plan.empty())
+            errors().say(fmt::format("rank {} is bound to CPU {}", rank, fmt::join(setup.cpus, ",")));
     }
 }
 
@@ -197,7 +196,10 @@ void Job::on_exit(int rank, int wait_status) {
     server_.on_exit(rank);
     const PmiServer::Stage stage = server_.stage_of(rank);
     const int code = WEXITSTATUS(wait_status);
-    if (pending_abort_ && pending_abort_->rank == rank) {
+    if (const int error_number = spawner_.start_error(rank)) {
+        const Application& application = command_line_.applications[application_of_[rank]];
+        end_job(rank, StartFailure::cannot_run(application.command.front(), error_number));
+    } else if (pending_abort_ && pending_abort_->rank == rank) {
         end_job(*pending_abort_);
     } else if (WIFSIGNALED(wait_status)) {
         const int number = WTERMSIG(wait_status);
@@ -220,6 +222,10 @@ void Job::end_job(Failure failure) {
     if (kill_time_) return;
     kill_time_ = Clock::now() + time_to_terminate;
     signal_ranks(SIGTERM);
+}
+
+void Job::end_job(int rank, const StartFailure& failure) {
+    end_job({rank, failure.exit_status, fmt::format("did not start: {}", failure.what())});
 }
 
 void Job::signal_ranks(int number) const {

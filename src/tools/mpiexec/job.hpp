@@ -46,18 +46,21 @@ private:
     void on_exit(int rank, int wait_status);
 
     void end_job(Failure failure);
+    void end_job(int rank, const StartFailure& failure);
     void signal_ranks(int number) const;
     Output& output() { return outputs_.front(); }
     Output& errors() { return outputs_.back(); }
 
     const CommandLine command_line_;
     Signals signals_;
+    Spawner spawner_;
     Poller poller_;
     Input input_;
     std::deque<Output> outputs_;  // standard output and error; one for both if they lead to the same place
     PmiServer server_;
-    std::deque<Process> processes_;
-    std::map<pid_t, int> running_;  // ranks by process id
+    std::vector<int> application_of_;  // by rank
+    std::deque<Process> processes_;    // by rank
+    std::map<pid_t, int> running_;     // ranks by process id
 
     bool report_binding_ = false;
     std::set<std::string> warnings_;

@@ -3,6 +3,7 @@
 #include <sys/resource.h>
 
 #include <csignal>
+#include <memory>
 
 #include "base/descriptor.hpp"
 #include "tools/mpiexec/pipe.hpp"
@@ -40,14 +41,16 @@ public:
     // Raises mpiexec's own descriptor limit to what this many ranks need.
     Spawner(int ranks, const sigset_t& inherited_mask);
 
-    // Returns once the program has replaced the child. Throws a StartFailure if it has not.
     Process start(const Program& program, const RankSetup& setup) const;
+    // For a rank that has exited: the errno that kept its program from running, or 0.
+    int start_error(int rank) const { return start_errors_.get()[rank]; }
 
 private:
-    struct Child;
-    static int run_child(void* child);
+    // Runs in the child, and returns only on failure.
+    void become_rank(const Program& program, const RankSetup& setup) const noexcept;
 
     sigset_t inherited_mask_;
+    std::shared_ptr<int> start_errors_;
     rlimit inherited_limit_{};
     Descriptor pmi_slot_;  // reserves the number that every rank's socket gets
 };
