@@ -13,7 +13,7 @@ check_LTLIBRARIES =
 TESTS =
 BUILT_SOURCES =
 CLEANFILES =
-EXTRA_DIST = autogen.sh
+EXTRA_DIST = autogen.sh docs examples maint/check maint/common.sh maint/demo
 
 # Every room below the bindings. It knows no ABI; the MPI library, the tools and the unit tests link it.
 noinst_LTLIBRARIES = libcore.la
@@ -32,3 +32,10 @@ include src/mpi/Makefile.mk
 include src/binding/Makefile.mk
 include src/tools/Makefile.mk
 include test/Makefile.mk
+
+# For maint/lint.
+.PHONY: print-c-flags print-cxx-flags
+print-c-flags:
+	@echo $(AM_CPPFLAGS) -Wall -Wextra
+print-cxx-flags:
+	@echo $(DEFS) $(DEFAULT_INCLUDES) $(AM_CPPFLAGS) $(UCX_CFLAGS) $(OFI_CFLAGS) -std=c++20

@@ -10,3 +10,7 @@ UNIT_TEST_LIBS = test/support/libshell.a libcore.la $(GTEST_LIBS) -lgtest_main
 include test/unit/Makefile.mk
 include test/mpi/Makefile.mk
 include test/abi/Makefile.mk
+
+installcheck-local:
+	$(srcdir)/test/install/check "$(bindir)" "$(libdir)"
+EXTRA_DIST += test/install/CMakeLists.txt test/install/check

@@ -1,0 +1,63 @@
+# What maint/demo, maint/check, maint/lint and .ci/run share. Sourcing it moves to the top of the source tree.
+cd "$(dirname "${BASH_SOURCE[0]}")/.." || exit
+
+build=$(realpath -m "${BUILD_DIR:-build-default}")
+prefix=$build/prefix
+jobs=$(nproc)
+
+build_packages=(g++ make autoconf automake libtool pkg-config python3
+    libfmt-dev libhwloc-dev libhwy-dev libucx-dev libfabric-dev nlohmann-json3-dev)
+# MPICH's header is the reference for the ABI, and its Hydra is a second launcher.
+test_packages=(libgmock-dev libgtest-dev libmpich-dev mpich cmake)
+
+announce() { printf '\n== %s\n' "$*"; }
+
+install_missing() {
+    local package missing=() as_root=()
+    if ! command -v apt-get >/dev/null; then
+        announce "There is no apt here, so install your system's versions of these yourself: $*"
+        return
+    fi
+    for package; do
+        dpkg-query -W -f '${db:Status-Status}\n' "$package" 2>/dev/null | grep -x installed >/dev/null ||
+            missing+=("$package")
+    done
+    [ ${#missing[@]} -gt 0 ] || return 0
+    [ "$(id -u)" = 0 ] || as_root=(sudo)
+    announce "Installing with ${as_root[*]}${as_root:+ }apt-get: ${missing[*]}"
+    "${as_root[@]}" apt-get update -qq
+    "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -qq -y --no-install-recommends "${missing[@]}"
+}
+
+# Arguments go to configure. It runs every time, since packages may have come since the last.
+configure_build() {
+    announce "Configuring in $build"
+    local source=$PWD
+    [ -x configure ] || ./autogen.sh
+    mkdir -p "$build"
+    (cd "$build" && "$source/configure" --quiet --prefix="$prefix" "$@")
+}
+
+build_and_install() {
+    announce "Building, and installing in $prefix"
+    make -s -C "$build" -j"$jobs"
+    make -s -C "$build" install >"$build/install.log"
+}
+
+# Sets `passed` and `failed` to the numbers of test cases in the logs of `make check`.
+# A program that does not count its cases as GoogleTest does is one case.
+count_test_cases() {
+    local result log count
+    passed=0 failed=0
+    while read -r result; do
+        log=${result%.trs}.log
+        count=$(sed -n 's/^\[  PASSED  \] \([0-9]*\) test.*/\1/p' "$log" | tail -1)
+        case $(sed -n 's/^:test-result: //p' "$result") in
+        PASS) passed=$((passed + ${count:-1})); continue ;;
+        SKIP) continue ;;
+        esac
+        passed=$((passed + ${count:-0}))
+        count=$(sed -n 's/^\[  FAILED  \] \([0-9]*\) test.*/\1/p' "$log" | tail -1)
+        failed=$((failed + ${count:-1}))
+    done < <(find "$build" -name '*.trs')
+}

@@ -1,0 +1,5 @@
+cmake_minimum_required(VERSION 3.10)
+project(uses_mpi C CXX)
+find_package(MPI 5.0 REQUIRED COMPONENTS C CXX)
+add_executable(hello ../../examples/hello.c)
+target_link_libraries(hello MPI::MPI_C)
