@@ -1,7 +1,24 @@
+# The reduction kernels are `omp simd` loops, whose results must not depend on the instruction set.
+AM_CXXFLAGS += -fopenmp-simd -ffp-contract=off
+
 libcore_la_SOURCES += \
+    src/datatype/arithmetic.hpp \
+    src/datatype/arrays.cpp \
     src/datatype/buffer.hpp \
-    src/datatype/constructors.hpp \
-    src/datatype/datatype.hpp \
-    src/datatype/op.hpp \
-    src/datatype/pack.hpp \
-    src/datatype/type_id.hpp
+    src/datatype/checked.hpp \
+    src/datatype/constructors.cpp src/datatype/constructors.hpp \
+    src/datatype/copiers.cpp src/datatype/copiers.hpp \
+    src/datatype/datatype.cpp src/datatype/datatype.hpp \
+    src/datatype/derived.cpp src/datatype/derived.hpp \
+    src/datatype/kernels.cpp src/datatype/kernels.hpp \
+    src/datatype/layout.cpp src/datatype/layout.hpp \
+    src/datatype/op.cpp src/datatype/op.hpp \
+    src/datatype/pack.cpp src/datatype/pack.hpp \
+    src/datatype/recipe.hpp \
+    src/datatype/sieve.cpp \
+    src/datatype/signature.cpp src/datatype/signature.hpp \
+    src/datatype/targets.hpp \
+    src/datatype/type_id.hpp \
+    src/datatype/type_info.hpp \
+    src/datatype/type_map.cpp src/datatype/type_map.hpp \
+    src/datatype/walk.hpp

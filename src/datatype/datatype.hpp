@@ -32,7 +32,9 @@ public:
     TypeId id() const { return id_; }
     bool is_predefined() const { return id_ != TypeId::derived; }
     bool is_committed() const { return committed_; }
-    void commit() { committed_ = true; }
+    void commit() {
+        if (!committed_) committed_ = true;  // threads may commit a predefined type at once
+    }
 
     std::string_view name() const { return name_.data(); }  // empty until a derived type is given one
     void set_name(std::string_view name);                   // cuts it to `longest_name`
@@ -40,6 +42,11 @@ public:
 
 protected:
     Datatype() = default;
+
+    // Call once the size and the extent are set.
+    constexpr void settle_contiguity(bool is_one_run) {
+        if (is_one_run) longest_contiguous_ = size_ == extent_ || size_ == 0 ? INT64_MAX : 1;
+    }
 
     bool committed_ = false;
     TypeId id_ = TypeId::derived;

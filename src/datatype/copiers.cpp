@@ -1,0 +1,211 @@
+#include "datatype/copiers.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <cstring>
+
+#include "base/cpu.hpp"
+#include "datatype/layout.hpp"
+#include "datatype/targets.hpp"
+
+// Highway includes this file again for each instruction set.
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "datatype/copiers.cpp"
+#include <hwy/foreach_target.h>
+#include <hwy/highway.h>
+
+HWY_BEFORE_NAMESPACE();
+namespace methane::HWY_NAMESPACE {
+namespace {
+
+namespace hn = hwy::HWY_NAMESPACE;
+
+constexpr bool has_masked_stores = HWY_TARGET == HWY_AVX3;
+constexpr Count vector_size = HWY_MAX_BYTES;
+
+template <Count width>
+HWY_INLINE void move(std::byte* to, const std::byte* from) {
+    if constexpr (width <= 16) {
+        std::memcpy(to, from, width);
+    } else if constexpr (width <= vector_size) {
+        const hn::CappedTag<std::uint8_t, width> tag;
+        hn::StoreU(hn::LoadU(tag, reinterpret_cast<const std::uint8_t*>(from)), tag,
+                   reinterpret_cast<std::uint8_t*>(to));
+    } else {
+        move<width / 2>(to, from);
+        move<width / 2>(to + width / 2, from + width / 2);
+    }
+}
+
+// The ways to copy one run.
+using CopyRun = void(std::byte* to, const std::byte* from, Count size);
+
+template <Count width>
+HWY_INLINE void copy_exactly(std::byte* to, const std::byte* from, Count) {
+    move<width>(to, from);
+}
+
+// For width <= size <= 2 * width: the two moves overlap.
+template <Count width>
+HWY_INLINE void copy_both_ends(std::byte* to, const std::byte* from, Count size) {
+    move<width>(to, from);
+    move<width>(to + size - width, from + size - width);
+}
+
+// For 64 bytes or more. All stores but the first and the last fill whole cache lines.
+HWY_INLINE void copy_lines(std::byte* to, const std::byte* from, Count size) {
+    constexpr Count line = cache_line;
+    move<line>(to, from);
+    const Count first_boundary = line - static_cast<Count>(reinterpret_cast<std::uintptr_t>(to) % line);
+    for (Count at = first_boundary; at < size - line; at += line) move<line>(to + at, from + at);
+    move<line>(to + size - line, from + size - line);
+}
+
+constexpr Count shortest_library_copy = 2048;
+
+HWY_INLINE void copy_by_library(std::byte* to, const std::byte* from, Count size) {
+    std::memcpy(to, from, size);
+}
+
+HWY_INLINE void copy_any(std::byte* to, const std::byte* from, Count size) {
+    if (size >= shortest_library_copy) return copy_by_library(to, from, size);
+    if (size > 64) return copy_lines(to, from, size);
+    if constexpr (has_masked_stores) {  // a branch on irregular sizes would often be mispredicted
+        const hn::ScalableTag<std::uint8_t> tag;
+        const auto mask = hn::FirstN(tag, size);
+        hn::BlendedStore(hn::MaskedLoad(mask, tag, reinterpret_cast<const std::uint8_t*>(from)), mask, tag,
+                         reinterpret_cast<std::uint8_t*>(to));
+    } else {
+        if (size >= 32) return copy_both_ends<32>(to, from, size);
+        if (size >= 16) return copy_both_ends<16>(to, from, size);
+        if (size >= 8) return copy_both_ends<8>(to, from, size);
+        if (size >= 4) return copy_both_ends<4>(to, from, size);
+        copy_by_library(to, from, size);
+    }
+}
+
+template <CopyRun copy>
+void strided(std::byte* to, Count to_stride, const std::byte* from, Count from_stride, Count count,
+             Count size) {
+#pragma GCC unroll 4
+    for (Count i = 0; i < count; ++i) copy(to + i * to_stride, from + i * from_stride, size);
+}
+
+template <CopyRun copy>
+void gather(std::byte* to, Count to_stride, const std::byte* from, const Count* from_offsets, Count count,
+            Count size) {
+#pragma GCC unroll 4
+    for (Count i = 0; i < count; ++i) copy(to + i * to_stride, from + from_offsets[i], size);
+}
+
+template <CopyRun copy>
+void scatter(std::byte* to, const Count* to_offsets, const std::byte* from, Count from_stride, Count count,
+             Count size) {
+#pragma GCC unroll 4
+    for (Count i = 0; i < count; ++i) copy(to + to_offsets[i], from + i * from_stride, size);
+}
+
+template <CopyRun copy>
+constexpr RunCopier copier{strided<copy>, gather<copy>, scatter<copy>};
+
+template <Count width = 1>
+const RunCopier& short_copier_for(Count size) {
+    if (size == width) return copier<copy_exactly<width>>;
+    if constexpr (width == 64) {
+        return copier<copy_both_ends<width>>;
+    } else if constexpr (width == 1) {
+        return short_copier_for<2>(size);
+    } else {
+        return size < 2 * width ? copier<copy_both_ends<width>> : short_copier_for<2 * width>(size);
+    }
+}
+
+const RunCopier& copier_for(Count size) {
+    if (size <= 128) return short_copier_for(size);
+    return size < shortest_library_copy ? copier<copy_lines> : copier<copy_by_library>;
+}
+
+Count gather_runs(std::byte* to, const std::byte* from, std::span<const Layout> runs) {
+    Count done = 0;
+    for (const Layout& run : runs) {
+        const Count size = run.size;
+        copy_any(to + done, from + run.offset, size);
+        done += size;
+    }
+    return done;
+}
+
+Count scatter_runs(std::byte* to, const std::byte* from, std::span<const Layout> runs) {
+    Count done = 0;
+    for (const Layout& run : runs) {
+        const Count size = run.size;
+        copy_any(to + run.offset, from + done, size);
+        done += size;
+    }
+    return done;
+}
+
+bool can_shuffle() { return has_masked_stores; }
+
+template <typename Lane>
+void shuffle_lanes(std::byte* to, Count to_stride, const std::byte* from, Count from_stride, Count count,
+                   const Shuffle& shuffle) {
+    const hn::FixedTag<Lane, Shuffle::lanes> tag;
+    const auto mask_of = [&](std::uint64_t bits) HWY_ATTR {
+        return hn::LoadMaskBits(tag, reinterpret_cast<const std::uint8_t*>(&bits));
+    };
+    const auto load_mask = mask_of(shuffle.load_mask), store_mask = mask_of(shuffle.store_mask);
+    const auto sources = hn::LoadU(hn::Rebind<std::uint8_t, decltype(tag)>(), shuffle.sources.data());
+#pragma GCC unroll 4
+    for (Count i = 0; i < count; ++i) {
+        auto lanes = hn::MaskedLoad(load_mask, tag, reinterpret_cast<const Lane*>(from + i * from_stride));
+        if constexpr (sizeof(Lane) == 1) {
+            lanes = hn::TableLookupBytes(lanes, sources);
+        } else {
+            lanes = hn::TableLookupLanes(lanes, hn::IndicesFromVec(tag, hn::PromoteTo(tag, sources)));
+        }
+        hn::BlendedStore(lanes, store_mask, tag, reinterpret_cast<Lane*>(to + i * to_stride));
+    }
+}
+
+void shuffle_strided([[maybe_unused]] std::byte* to, [[maybe_unused]] Count to_stride,
+                     [[maybe_unused]] const std::byte* from, [[maybe_unused]] Count from_stride,
+                     [[maybe_unused]] Count count, [[maybe_unused]] const Shuffle& shuffle) {
+#if HWY_TARGET == HWY_AVX3
+    const auto loop = shuffle.lane_size == 1 ? shuffle_lanes<std::uint8_t> : shuffle_lanes<std::uint32_t>;
+    loop(to, to_stride, from, from_stride, count, shuffle);
+#endif
+}
+
+}  // namespace
+}  // namespace methane::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace methane {
+
+HWY_EXPORT(copier_for);
+HWY_EXPORT(gather_runs);
+HWY_EXPORT(scatter_runs);
+HWY_EXPORT(can_shuffle);
+HWY_EXPORT(shuffle_strided);
+
+const RunCopier& copier_for(Count size) { return HWY_DYNAMIC_DISPATCH(copier_for)(size); }
+
+Count gather_runs(std::byte* to, const std::byte* from, std::span<const Layout> runs) {
+    return HWY_DYNAMIC_DISPATCH(gather_runs)(to, from, runs);
+}
+
+Count scatter_runs(std::byte* to, const std::byte* from, std::span<const Layout> runs) {
+    return HWY_DYNAMIC_DISPATCH(scatter_runs)(to, from, runs);
+}
+
+bool can_shuffle() { return HWY_DYNAMIC_DISPATCH(can_shuffle)(); }
+
+void shuffle_strided(std::byte* to, Count to_stride, const std::byte* from, Count from_stride, Count count,
+                     const Shuffle& shuffle) {
+    HWY_DYNAMIC_DISPATCH(shuffle_strided)(to, to_stride, from, from_stride, count, shuffle);
+}
+
+}  // namespace methane
+#endif

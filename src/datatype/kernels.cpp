@@ -1,0 +1,178 @@
+// An element's result never depends on its place in a vector: each lane does what the scalar tail does.
+#include "datatype/kernels.hpp"
+
+#include "datatype/arithmetic.hpp"
+#include "datatype/targets.hpp"
+#include "datatype/type_info.hpp"
+
+// Highway includes this file again for each instruction set.
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "datatype/kernels.cpp"
+#include <hwy/foreach_target.h>
+#include <hwy/highway.h>
+
+HWY_BEFORE_NAMESPACE();
+namespace methane::HWY_NAMESPACE {
+namespace {
+
+using namespace arithmetic;
+
+// Iterations are independent even when the result is one of the operands.
+template <typename T, T apply(T, T)>
+void elementwise(const void* left, const void* right, void* result, Count count) {
+#pragma omp simd
+    for (Count i = 0; i < count; ++i) store(result, i, apply(load<T>(left, i), load<T>(right, i)));
+}
+
+template <typename T>
+Kernel ordering_kernel(OpId op) {
+    if (op == OpId::max) return elementwise<T, max<T>>;
+    return op == OpId::min ? elementwise<T, min<T>> : nullptr;
+}
+
+template <typename T>
+Kernel number_kernel(OpId op) {
+    if (op == OpId::sum) return elementwise<T, sum<T>>;
+    return op == OpId::prod ? elementwise<T, product<T>> : ordering_kernel<T>(op);
+}
+
+template <typename Signed, typename Unsigned>
+Kernel integer_kernel(OpId op, TypeKind kind) {
+    const bool takes_logic = kind != TypeKind::byte, takes_bits = kind != TypeKind::logical;
+    using T = Unsigned;
+    switch (op) {
+        case OpId::land: return takes_logic ? elementwise<T, logical_and<T>> : nullptr;
+        case OpId::lor: return takes_logic ? elementwise<T, logical_or<T>> : nullptr;
+        case OpId::lxor: return takes_logic ? elementwise<T, logical_xor<T>> : nullptr;
+        case OpId::band: return takes_bits ? elementwise<T, bitwise_and<T>> : nullptr;
+        case OpId::bor: return takes_bits ? elementwise<T, bitwise_or<T>> : nullptr;
+        case OpId::bxor: return takes_bits ? elementwise<T, bitwise_xor<T>> : nullptr;
+        default: break;
+    }
+    if (!takes_logic || !takes_bits) return nullptr;
+    const Kernel signed_order = kind == TypeKind::signed_integer ? ordering_kernel<Signed>(op) : nullptr;
+    return signed_order ? signed_order : number_kernel<Unsigned>(op);
+}
+
+Kernel integer_kernel(OpId op, const TypeInfo& type) {
+    switch (type.size) {
+        case 1: return integer_kernel<std::int8_t, std::uint8_t>(op, type.kind);
+        case 2: return integer_kernel<std::int16_t, std::uint16_t>(op, type.kind);
+        case 4: return integer_kernel<std::int32_t, std::uint32_t>(op, type.kind);
+        case 8: return integer_kernel<std::int64_t, std::uint64_t>(op, type.kind);
+        default: return integer_kernel<Int128, Uint128>(op, type.kind);
+    }
+}
+
+template <typename Real>
+void sum_halves(const void* left, const void* right, void* result, Count count) {
+    elementwise<Real, sum<Real>>(left, right, result, 2 * count);
+}
+
+template <typename Real>
+Kernel floating_kernel(OpId op, bool is_complex) {
+    if (!is_complex) return number_kernel<Real>(op);
+    return op == OpId::sum ? sum_halves<Real> : nullptr;
+}
+
+Kernel floating_kernel(OpId op, const TypeInfo& real, bool is_complex) {
+    if (real.kind == TypeKind::extended) return floating_kernel<long double>(op, is_complex);
+    switch (real.size) {
+        case 2: return floating_kernel<Half>(op, is_complex);
+        case 4: return floating_kernel<float>(op, is_complex);
+        case 8: return floating_kernel<double>(op, is_complex);
+        default: return floating_kernel<Quad>(op, is_complex);
+    }
+}
+
+Kernel vector_kernel(OpId op, const TypeInfo& type) {
+    switch (type.kind) {
+        case TypeKind::byte:
+        case TypeKind::logical:
+        case TypeKind::signed_integer:
+        case TypeKind::unsigned_integer: return integer_kernel(op, type);
+        case TypeKind::real:
+        case TypeKind::extended: return floating_kernel(op, type, false);
+        case TypeKind::complex: return floating_kernel(op, info_of(type.value), true);
+        default: return nullptr;
+    }
+}
+
+}  // namespace
+}  // namespace methane::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace methane {
+namespace {
+
+using arithmetic::load;
+using arithmetic::store;
+
+// Compiled for the baseline only: elsewhere the compiler fuses some of the multiplications and additions,
+// and which ones differs between processors.
+template <typename Real>
+void complex_product(const void* left, const void* right, void* result, Count count) {
+    for (Count i = 0; i < 2 * count; i += 2) {
+        const Real a = load<Real>(left, i), b = load<Real>(left, i + 1);
+        const Real c = load<Real>(right, i), d = load<Real>(right, i + 1);
+        store<Real>(result, i, a * c - b * d);
+        store<Real>(result, i + 1, a * d + b * c);
+    }
+}
+
+Kernel complex_product_kernel(const TypeInfo& real) {
+    if (real.kind == TypeKind::extended) return complex_product<long double>;
+    switch (real.size) {
+        case 2: return complex_product<Half>;
+        case 4: return complex_product<float>;
+        case 8: return complex_product<double>;
+        default: return complex_product<Quad>;
+    }
+}
+
+// Ties go to the lower index. Field by field, since a pair's padding is not part of the buffer.
+template <typename Value, typename Index, bool seeks_max>
+void locate(const void* left, const void* right, void* result, Count count) {
+    constexpr Count index_offset = std::max(sizeof(Value), sizeof(Index)), extent = 2 * index_offset;
+    for (Count at = 0; at < count * extent; at += extent) {
+        const auto a = load<Value>(displaced(left, at), 0), b = load<Value>(displaced(right, at), 0);
+        const auto i = load<Index>(displaced(left, at + index_offset), 0);
+        const auto j = load<Index>(displaced(right, at + index_offset), 0);
+        const bool left_wins = (seeks_max ? a > b : a < b) || (a == b && i < j);
+        store(displaced(result, at), 0, left_wins ? a : b);
+        store(displaced(result, at + index_offset), 0, left_wins ? i : j);
+    }
+}
+
+template <bool seeks_max>
+Kernel locating_kernel(TypeId pair) {
+    switch (pair) {
+        case TypeId::float_int: return locate<float, int, seeks_max>;
+        case TypeId::double_int: return locate<double, int, seeks_max>;
+        case TypeId::long_int: return locate<long, int, seeks_max>;
+        case TypeId::short_int: return locate<short, int, seeks_max>;
+        case TypeId::two_int:
+        case TypeId::two_integer: return locate<int, int, seeks_max>;
+        case TypeId::long_double_int: return locate<long double, int, seeks_max>;
+        case TypeId::two_real: return locate<float, float, seeks_max>;
+        case TypeId::two_double_precision: return locate<double, double, seeks_max>;
+        default: return nullptr;
+    }
+}
+
+}  // namespace
+
+HWY_EXPORT(vector_kernel);
+
+Kernel find_kernel(OpId op, TypeId type) {
+    const TypeInfo& info = info_of(type);
+    if (op == OpId::maxloc) return locating_kernel<true>(type);
+    if (op == OpId::minloc) return locating_kernel<false>(type);
+    if (op == OpId::prod && info.kind == TypeKind::complex)
+        return complex_product_kernel(info_of(info.value));
+    return HWY_DYNAMIC_DISPATCH(vector_kernel)(op, info);
+}
+
+}  // namespace methane
+#endif
