@@ -8,7 +8,7 @@ AC_DEFUN([METHANE_FIND_LIBRARY], [
   methane_found=no
   AS_CASE(["$3"],
     [no], [],
-    [''|yes], [PKG_CHECK_MODULES([$1], [$2], [methane_found=yes], [:])],
+    [''|yes|/usr|/usr/], [PKG_CHECK_MODULES([$1], [$2], [methane_found=yes], [:])],
     [AC_MSG_CHECKING([for $2 in $3])
      for methane_libdir in "$3/lib" "$3/lib64"; do
        methane_pc=$methane_libdir/pkgconfig/m4_bpatsubst([$2], [ .*]).pc

@@ -47,7 +47,7 @@ public:
     void warn(std::string_view sentence) override { log_line("{}", sentence); }
     void finalize() override {}
     [[noreturn]] void abort(int exit_code, std::string_view reason) override {
-        std::fflush(stdout);
+        fcloseall();  // flushes the program's files as exit() would, without running its handlers
         set_log_rank(0);
         log_line("{}", reason);
         _exit(exit_status_for(exit_code));

@@ -124,7 +124,7 @@ public:
 
     // Takes no lock: the thread that holds it may never come back.
     [[noreturn]] void abort(int exit_code, std::string_view reason) override {
-        std::fflush(stdout);
+        fcloseall();  // flushes the program's files as exit() would, without running its handlers
         const std::string command = fmt::format("cmd=abort exitcode={}", exit_code);
         if (!launcher_is_ours_ ||
             !channel_.send(command + " reason=" + to_hex(reason.substr(0, longest_sentence)))) {
@@ -214,9 +214,11 @@ std::unique_ptr<Client> connect_to_launcher(Descriptor socket, int rank, int siz
 }
 
 std::optional<int> creator_of(int socket) {
+    constexpr auto no_peer = static_cast<uid_t>(-1);
     ucred creator{};
     socklen_t length = sizeof creator;
-    if (getsockopt(socket, SOL_SOCKET, SO_PEERCRED, &creator, &length) < 0) return std::nullopt;
+    if (getsockopt(socket, SOL_SOCKET, SO_PEERCRED, &creator, &length) < 0 || creator.uid == no_peer)
+        return std::nullopt;
     return creator.pid;
 }
 

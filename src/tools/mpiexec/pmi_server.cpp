@@ -66,7 +66,10 @@ std::string PmiServer::answer(int number, const pmi::Message& request) {
     if (command == "get_appnum") return fmt::format("cmd=appnum appnum={}", rank.application_number);
     if (command == "get_universe_size") return fmt::format("cmd=universe_size size={}", universe_size_);
     if (command == "init") {
-        rank.stage = Stage::initialized;
+        // A script may run several programs, but only one after the other.
+        if (std::exchange(rank.stage, Stage::initialized) == Stage::initialized)
+            throw Error(ErrorClass::other,
+                        "a second program called MPI_Init before the first called MPI_Finalize");
         return fmt::format("cmd=response_to_init pmi_version=1 pmi_subversion=1 rc={} launcher={}",
                            request.number("pmi_version") == 1 ? 0 : -1, pmi::own_launcher);
     }

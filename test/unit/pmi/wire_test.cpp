@@ -63,6 +63,12 @@ TEST(Channel, RefusesAnEndlessLine) {
     EXPECT_THROW(Channel(std::move(sockets.near)).receive(), Error);
 }
 
+TEST(Creator, IsKnownOnlyForConnectedUnixSockets) {
+    EXPECT_EQ(creator_of(Sockets().near.get()), getpid());
+    EXPECT_EQ(creator_of(Descriptor(socket(AF_INET, SOCK_STREAM, 0), "make a socket").get()), std::nullopt);
+    EXPECT_EQ(creator_of(-1), std::nullopt);
+}
+
 // The launcher's replies are written ahead of time.
 class ScriptedLauncher : public testing::Test {
 protected:

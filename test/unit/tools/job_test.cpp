@@ -69,6 +69,14 @@ TEST(Start, RanksJoinFromBehindAWrapper) {
               "2 intact\n2 intact\n");
 }
 
+TEST(Start, AScriptRunsProgramsOneAfterTheOther) {
+    EXPECT_EQ(run(R"(./mpiexec -n 2 sh -c "$mock fence finalize; $mock exchange finalize")").output,
+              "2 intact\n2 intact\n");
+    expect_end(R"(./mpiexec sh -c "$mock exit=1; $mock finalize 2>/dev/null")", 1,
+               "rank 0 sent mpiexec a request that it cannot serve: a second program called MPI_Init before "
+               "the first called MPI_Finalize");
+}
+
 TEST(Start, SetsTheEnvironment) {
     const Outcome job = run(R"(show='echo $PMI_RANK $A,$B,$C,$D'
         A=outer C=passed ./mpiexec -env A 'one two' -x C -x D=4 sh -c "$show" : -genv A all --env=B=2 sh -c "$show")");
