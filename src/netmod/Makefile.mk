@@ -1,4 +1,5 @@
 libcore_la_SOURCES += \
+    src/netmod/collectives.hpp \
     src/netmod/environment.cpp src/netmod/environment.hpp \
     src/netmod/loader.cpp src/netmod/loader.hpp \
     src/netmod/netmod.hpp \
@@ -12,7 +13,9 @@ if UCX_NETMOD
 noinst_LTLIBRARIES += libucx_netmod.la
 libucx_netmod_la_SOURCES = \
     src/netmod/ucx/context.cpp src/netmod/ucx/context.hpp \
+    src/netmod/ucx/mailbox.cpp src/netmod/ucx/mailbox.hpp \
     src/netmod/ucx/one_sided.cpp src/netmod/ucx/one_sided.hpp \
+    src/netmod/ucx/schedules.cpp src/netmod/ucx/schedules.hpp \
     src/netmod/ucx/table.cpp \
     src/netmod/ucx/worker.cpp src/netmod/ucx/worker.hpp
 libucx_netmod_la_CPPFLAGS = $(AM_CPPFLAGS) $(UCX_CFLAGS)

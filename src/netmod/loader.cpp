@@ -143,6 +143,10 @@ void check_table(const Netmod& table) {
                                 {"atomic", !!table.atomic},
                                 {"flush_endpoint", !!table.flush_endpoint},
                                 {"flush_worker", !!table.flush_worker}});
+    require_all_or_none(table, {{"open_communicator", !!table.open_communicator},
+                                {"close_communicator", !!table.close_communicator},
+                                {"can_reduce", !!table.can_reduce},
+                                {"start_collective", !!table.start_collective}});
 }
 
 const Netmod& load(const std::string& name) {

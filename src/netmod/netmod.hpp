@@ -31,6 +31,15 @@ struct Region {
 };
 // A peer's region, as seen through one endpoint.
 struct RemoteRegion {};
+struct Communicator {};
+
+// These are in collectives.hpp.
+struct Schedule;
+struct CommunicatorSetup;
+struct Reduction;
+struct Collective;
+struct DatatypeDescription;
+struct OpDescription;
 
 using Bytes = std::span<const std::byte>;
 
@@ -150,6 +159,26 @@ struct Netmod {
     // of active messages, and the operations' own completions may run later.
     Posted (*flush_endpoint)(Endpoint& endpoint, Completion& completion) = nullptr;
     Posted (*flush_worker)(Worker& worker, Completion& completion) = nullptr;
+
+    // The netmod's own collectives. Null: the library's algorithms run over the device's messages.
+    // Carries out the partner steps of a small collective. `schedule` lasts until the completion.
+    Posted (*run_schedule)(Worker& worker, const Schedule& schedule, Completion& completion) = nullptr;
+
+    // Collectives by the network's own algorithms: all four entries or none. All members open a communicator
+    // when they first need it, and start its collectives in the same order. Closing is local.
+    Communicator* (*open_communicator)(Worker& worker, const CommunicatorSetup& setup,
+                                       Completion& ready) = nullptr;
+    void (*close_communicator)(Communicator& communicator) = nullptr;
+    bool (*can_reduce)(const Reduction& reduction) = nullptr;
+    Posted (*start_collective)(Communicator& communicator, const Collective& collective,
+                               Completion& completion) = nullptr;
+
+    // Hooks, each optional. They run on any thread, outside every lock. A netmod that starts late may hear of
+    // the end of an object whose start it missed.
+    void (*datatype_committed)(const DatatypeDescription& datatype) = nullptr;
+    void (*datatype_freed)(std::uintptr_t name) = nullptr;
+    void (*op_created)(const OpDescription& op) = nullptr;
+    void (*op_freed)(std::uintptr_t name) = nullptr;
 };
 
 }  // namespace methane::netmod

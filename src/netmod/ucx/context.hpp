@@ -9,6 +9,8 @@
 
 namespace methane::netmod::ucx {
 
+inline constexpr ucp_tag_t whole_tag = ~ucp_tag_t{0};
+
 inline void check(ucs_status_t status, const char* action) {
     if (status != UCS_OK) fail("UCX cannot {}: {}", action, ucs_status_string(status));
 }
@@ -26,6 +28,7 @@ public:
     Context(const Setup& setup, std::size_t request_bytes);
 
     ucp_context_h handle() const { return handle_.get(); }
+    bool has_rdma() const { return rdma_; }
     Limits limits() const;
     void report(const std::string& line) const {
         if (report_) report_(line.c_str());

@@ -107,13 +107,15 @@ Variables context_defaults(bool rdma, bool loopback) {
     }
     // UCX warns of a setting for a transport that is not in use.
     if (!rdma && transports_allow({"tcp"})) {
-        // TCP can place a put straight in the receiver's buffer, whereas a get is emulated in small pieces.
+        // A payload's receive is posted before it is sent, so a handshake of UCX's own only adds delay. If
+        // the user asks for one: TCP places a put straight in the buffer, and emulates a get in small pieces.
+        variables.push_back({"UCX_RNDV_THRESH", "inf"});
         variables.push_back({"UCX_RNDV_SCHEME", "put_zcopy"});
-        variables.push_back({"UCX_RNDV_THRESH", "64k"});
         // UCX refuses to send longer segments than it receives, so these two go together.
         if (!user_has_set("UCX_TCP_TX_SEG_SIZE") && !user_has_set("UCX_TCP_RX_SEG_SIZE")) {
-            constexpr std::size_t room_for_headers = 256;
-            const std::string segment = std::to_string(frame_bytes + room_for_headers);
+            // One system call for five full packets. Twice as long a segment is no faster, and needs more
+            // memory.
+            const std::string segment = "327400";
             variables.push_back({"UCX_TCP_TX_SEG_SIZE", segment});
             variables.push_back({"UCX_TCP_RX_SEG_SIZE", segment});
         }

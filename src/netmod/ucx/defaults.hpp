@@ -6,8 +6,9 @@
 
 namespace methane::netmod::ucx {
 
-// The longest active message. Over TCP it fits one segment, and so one system call on each side.
-inline constexpr std::size_t frame_bytes = 64 * 1024;
+// The longest active message. With UCX's headers it still fits the largest packet that TCP hands to a
+// device; a few bytes more would cost a second trip through the stack.
+inline constexpr std::size_t frame_bytes = 65'000;
 
 // Whether the machine has an active RDMA port that this user may open, and that UCX_TLS and UCX_NET_DEVICES
 // allow. `root` is the folder that holds sys/ and dev/.

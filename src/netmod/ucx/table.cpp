@@ -40,6 +40,10 @@ Posted send_payload(Endpoint& to, Bytes payload, const Ticket& ticket, Completio
 
 OneSidedSupport one_sided_support(Worker& /*worker*/) { return {.put_and_get = true, .atomics = true}; }
 
+Posted run_schedule(Worker& worker, const Schedule& schedule, Completion& completion) {
+    return own(worker).schedules().run(schedule, completion);
+}
+
 constexpr Netmod table = {
     .name = "ucx",
     .init = init,
@@ -67,6 +71,7 @@ constexpr Netmod table = {
     .atomic = atomic,
     .flush_endpoint = flush_endpoint,
     .flush_worker = flush_worker,
+    .run_schedule = run_schedule,
 };
 
 }  // namespace

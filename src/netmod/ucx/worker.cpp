@@ -6,24 +6,24 @@ namespace methane::netmod::ucx {
 namespace {
 
 constexpr unsigned device_message_id = 0;
-constexpr ucp_tag_t whole_tag = ~ucp_tag_t{0};
 
-}  // namespace
-
-UcxWorker::UcxWorker(const Context& context, const Upcalls& upcalls) : context_(context), upcalls_(upcalls) {
+ucp_worker_h create_worker(const Context& context) {
     ucp_worker_params_t params{};
     params.field_mask = UCP_WORKER_PARAM_FIELD_THREAD_MODE;
     params.thread_mode = UCS_THREAD_MODE_SERIALIZED;  // any thread may enter, under the VCI's lock
     ucp_worker_h worker = nullptr;
     check(ucp_worker_create(context.handle(), &params, &worker), "create a worker");
-    handle_.reset(worker);
+    return worker;
+}
 
-    set_handler(device_message_id, [](void* self, const void* /*header*/, std::size_t /*header_length*/,
-                                      void* data, std::size_t length, const ucp_am_recv_param_t*) noexcept {
-        const Upcalls& device = static_cast<UcxWorker*>(self)->upcalls_;
-        device.deliver(device.owner, {static_cast<const std::byte*>(data), length});
-        return UCS_OK;
-    });
+}  // namespace
+
+UcxWorker::UcxWorker(const Context& context, const Upcalls& upcalls)
+    : context_(context),
+      upcalls_(upcalls),
+      handle_(create_worker(context)),
+      short_messages_(handle(), short_message_tag, upcalls.deliver, upcalls.owner) {
+    set_message_handler();
 }
 
 UcxWorker::~UcxWorker() {
@@ -31,14 +31,19 @@ UcxWorker::~UcxWorker() {
     cancel_receives(nullptr);  // the endpoints go with the worker
 }
 
-void UcxWorker::set_handler(unsigned id, ucp_am_recv_callback_t handler) {
+void UcxWorker::set_message_handler() {
     ucp_am_handler_param_t params{};
     params.field_mask = UCP_AM_HANDLER_PARAM_FIELD_ID | UCP_AM_HANDLER_PARAM_FIELD_FLAGS |
                         UCP_AM_HANDLER_PARAM_FIELD_CB | UCP_AM_HANDLER_PARAM_FIELD_ARG;
-    params.id = id;
+    params.id = device_message_id;
     params.flags = UCP_AM_FLAG_WHOLE_MSG;
-    params.cb = handler;
-    params.arg = this;
+    params.arg = &upcalls_;
+    params.cb = [](void* upcalls, const void* /*header*/, std::size_t /*header_length*/, void* data,
+                   std::size_t length, const ucp_am_recv_param_t*) noexcept {
+        const Upcalls& device = *static_cast<Upcalls*>(upcalls);
+        device.deliver(device.owner, {static_cast<const std::byte*>(data), length});
+        return UCS_OK;
+    };
     check(ucp_worker_set_am_recv_handler(handle(), &params), "set a message handler");
 }
 
@@ -57,9 +62,7 @@ void UcxWorker::tell_news() {
     }
     // Completions post operations, which may add outcomes.
     outcomes_being_told_.swap(outcomes_);
-    for (const auto& [completion, status] : outcomes_being_told_) {
-        completion->finish(*completion, status == UCS_OK ? nullptr : ucs_status_string(status));
-    }
+    for (const auto& [completion, failure] : outcomes_being_told_) completion->finish(*completion, failure);
     outcomes_being_told_.clear();
 }
 
@@ -139,7 +142,7 @@ ucp_request_param_t UcxWorker::request_params() {
 Posted UcxWorker::track(ucs_status_ptr_t request, Completion& completion) {
     if (request == nullptr) return Posted::done;
     if (UCS_PTR_IS_ERR(request)) {
-        outcomes_.push_back({&completion, UCS_PTR_STATUS(request)});
+        complete(completion, ucs_status_string(UCS_PTR_STATUS(request)));
     } else {
         *static_cast<Operation*>(request) = {.completion = &completion, .source = nullptr, .slot = 0};
     }
@@ -153,12 +156,20 @@ void UcxWorker::request_finished(void* request, ucs_status_t status) {
         receives_[operation.slot] = receives_.back();
         receives_.pop_back();
     }
-    outcomes_.push_back({operation.completion, status});
+    complete(*operation.completion, status == UCS_OK ? nullptr : ucs_status_string(status));
     ucp_request_free(request);
+}
+
+Posted UcxWorker::send_tagged(UcxEndpoint& to, Bytes message, ucp_tag_t tag, Completion& completion) {
+    const ucp_request_param_t params = request_params();
+    return track(ucp_tag_send_nbx(to.handle, message.data(), message.size(), tag, &params), completion);
 }
 
 Posted UcxWorker::send_active(UcxEndpoint& to, Bytes message, Completion& completion) {
     ++counters.active_messages;
+    if (message.size() <= Mailbox::capacity && !context_.has_rdma()) {
+        return send_tagged(to, message, short_message_tag, completion);
+    }
     ucp_request_param_t params = request_params();
     params.op_attr_mask |= UCP_OP_ATTR_FIELD_FLAGS;
     params.flags = UCP_AM_SEND_FLAG_EAGER;
@@ -168,16 +179,18 @@ Posted UcxWorker::send_active(UcxEndpoint& to, Bytes message, Completion& comple
 }
 
 // The ticket is a tag that only this receive matches. Receives are matched in a hash table, and UCX picks the
-// protocol: a rendezvous that the adapter or the kernel copies straight into the buffer.
+// protocol: with RDMA a zero-copy rendezvous, over TCP a stream of segments straight from the sender's
+// buffer.
 void UcxWorker::receive_payload(UcxEndpoint& from, std::span<std::byte> buffer, Ticket& ticket,
                                 Completion& completion) {
-    write_ticket(ticket, ++last_tag_);
+    const ucp_tag_t tag = next_payload_tag_++;
+    write_ticket(ticket, tag);
     ucp_request_param_t params = request_params();
     params.cb.recv = [](void* request, ucs_status_t status, const ucp_tag_recv_info_t*, void* self) noexcept {
         static_cast<UcxWorker*>(self)->request_finished(request, status);
     };
     ucs_status_ptr_t request =
-        ucp_tag_recv_nbx(handle(), buffer.data(), buffer.size(), last_tag_, whole_tag, &params);
+        ucp_tag_recv_nbx(handle(), buffer.data(), buffer.size(), tag, whole_tag, &params);
     // It cannot be complete: the sender has no ticket yet.
     if (UCS_PTR_IS_ERR(request)) check(UCS_PTR_STATUS(request), "post a receive");
     auto* operation = static_cast<Operation*>(request);
@@ -188,9 +201,7 @@ void UcxWorker::receive_payload(UcxEndpoint& from, std::span<std::byte> buffer, 
 
 Posted UcxWorker::send_payload(UcxEndpoint& to, Bytes payload, const Ticket& ticket, Completion& completion) {
     ++counters.payloads;
-    const ucp_request_param_t params = request_params();
-    const auto tag = read_as<ucp_tag_t>(ticket.bytes);
-    return track(ucp_tag_send_nbx(to.handle, payload.data(), payload.size(), tag, &params), completion);
+    return send_tagged(to, payload, read_as<ucp_tag_t>(ticket.bytes), completion);
 }
 
 }  // namespace methane::netmod::ucx

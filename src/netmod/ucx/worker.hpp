@@ -3,11 +3,15 @@
 
 #include <unordered_map>
 
-#include "netmod/ucx/context.hpp"
+#include "netmod/ucx/mailbox.hpp"
+#include "netmod/ucx/schedules.hpp"
 
 namespace methane::netmod::ucx {
 
 class UcxWorker;
+
+// Each mailbox has a tag, and each payload one of the others.
+inline constexpr ucp_tag_t short_message_tag = 0, schedule_tag = 1, first_payload_tag = 2;
 
 struct UcxEndpoint : Endpoint {
     UcxWorker& worker;
@@ -48,6 +52,14 @@ public:
                          Completion& completion);
     Posted send_payload(UcxEndpoint& to, Bytes payload, const Ticket& ticket, Completion& completion);
 
+    Schedules& schedules() { return schedules_; }
+
+    Posted send_tagged(UcxEndpoint& to, Bytes message, ucp_tag_t tag, Completion& completion);
+    // Has progress() run the completion. `failure` is null, or lasts for ever.
+    void complete(Completion& completion, const char* failure) {
+        outcomes_.push_back({&completion, failure});
+    }
+
     // Give request_params() to a UCP call other than a receive, and its result to track().
     ucp_request_param_t request_params();
     Posted track(ucs_status_ptr_t request, Completion& completion);
@@ -55,14 +67,14 @@ public:
 private:
     struct Outcome {
         Completion* completion;
-        ucs_status_t status;
+        const char* failure;
     };
     struct Failure {
         int peer;
         ucs_status_t status;
     };
 
-    void set_handler(unsigned id, ucp_am_recv_callback_t handler);
+    void set_message_handler();
     void request_finished(void* request, ucs_status_t status);
     void endpoint_failed(UcxEndpoint& endpoint, ucs_status_t status);
     // Null: from all endpoints.
@@ -77,10 +89,12 @@ private:
     std::vector<Failure> failures_;
     std::vector<Operation*> receives_;
     std::unordered_map<const UcxEndpoint*, std::unique_ptr<UcxEndpoint>> endpoints_;
-    ucp_tag_t last_tag_ = 0;
+    ucp_tag_t next_payload_tag_ = first_payload_tag;
     bool expecting_disconnects_ = false;
-    // Last, as destroying it may run callbacks that use the members above.
+    // Destroying it may run callbacks that use the members above.
     Owned<ucp_worker, ucp_worker_destroy> handle_;
+    Mailbox short_messages_;
+    Schedules schedules_{*this};
 };
 
 }  // namespace methane::netmod::ucx

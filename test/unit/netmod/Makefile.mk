@@ -7,6 +7,7 @@ netmod_minimal_la_LIBADD = $(FMT_LIBS)
 check_PROGRAMS += test/unit/netmod_test
 TESTS += test/unit/netmod_test
 test_unit_netmod_test_SOURCES = \
+    test/unit/netmod/collectives_test.cpp \
     test/unit/netmod/conformance.cpp test/unit/netmod/conformance.hpp \
     test/unit/netmod/loader_test.cpp \
     test/unit/netmod/messages_test.cpp \

@@ -83,7 +83,9 @@ std::vector<Variant> variants() {
     std::vector<Variant> all = {{"minimal", "minimal", {}, false}};
     for (const std::string& netmod : built()) {
         all.push_back({netmod, netmod, {}, netmod == "ucx"});
-        if (netmod == "ucx") all.push_back({"ucx_shared_memory", netmod, {{"UCX_TLS", "sm,self"}}, false});
+        if (netmod != "ucx") continue;
+        all.push_back({"ucx_shared_memory", netmod, {{"UCX_TLS", "sm,self"}}, false});
+        all.push_back({"ucx_rendezvous", netmod, {{"UCX_RNDV_THRESH", "16"}}, true});
     }
     return all;
 }

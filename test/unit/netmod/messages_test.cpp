@@ -36,8 +36,9 @@ bool is_readable(int descriptor, int milliseconds) {
 TEST_P(Messages, ArriveWholeAtEveryLengthFromASenderThatTheReceiverDoesNotKnow) {
     Endpoint& to_right = left->connect(*right, 1);
     const std::size_t longest = left->limits.active_message;
-    ASSERT_GE(longest, 1024);
-    for (const std::size_t length : {1UL, 7UL, 64UL, 129UL, 1000UL, longest / 2, longest - 1, longest}) {
+    ASSERT_GE(longest, 2048);
+    for (const std::size_t length :
+         {1UL, 7UL, 64UL, 129UL, 1000UL, 2000UL, 2001UL, longest / 2, longest - 1, longest}) {
         const Data message = pattern(length, length);
         Outcome sent;
         sent.posted(table->send_active(to_right, message, sent));
@@ -46,7 +47,7 @@ TEST_P(Messages, ArriveWholeAtEveryLengthFromASenderThatTheReceiverDoesNotKnow) 
         EXPECT_TRUE(right->received == std::vector<Data>{message}) << length << " bytes";
         right->received.clear();
     }
-    EXPECT_EQ(left->worker->counters.active_messages, 8);
+    EXPECT_EQ(left->worker->counters.active_messages, 10);
 }
 
 TEST_P(Messages, AFloodInBothDirectionsIsQueuedAndEachArrivesOnce) {

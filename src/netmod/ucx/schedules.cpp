@@ -1,0 +1,122 @@
+#include "netmod/ucx/schedules.hpp"
+
+#include <algorithm>
+
+#include "netmod/ucx/worker.hpp"
+
+namespace methane::netmod::ucx {
+namespace {
+
+// The entry with this key that came first, or the end.
+auto oldest(auto& entries, const auto& key) {
+    const auto found = entries.lower_bound(key);
+    return found != entries.end() && found->first == key ? found : entries.end();
+}
+
+}  // namespace
+
+Schedules::Schedules(UcxWorker& worker)
+    : worker_(worker),
+      mailbox_(
+          worker.handle(), schedule_tag,
+          [](void* self, Bytes message) noexcept { static_cast<Schedules*>(self)->arrived(message); }, this) {
+    static_assert(sizeof(Packet::bytes) <= Mailbox::capacity);
+}
+
+Posted Schedules::run(const Schedule& schedule, Completion& completion) {
+    ++worker_.counters.collectives;
+    Run& run = *allocator_.new_object<Run>(Run{schedule, completion});
+    advance(run);
+    if (!run.is_over()) return Posted::pending;
+    const char* failure = run.failure;
+    allocator_.delete_object(&run);
+    if (!failure) return Posted::done;
+    worker_.complete(completion, failure);
+    return Posted::pending;
+}
+
+// Takes steps until one has to wait.
+void Schedules::advance(Run& run) {
+    const Schedule& schedule = run.schedule;
+    for (; run.step < schedule.steps.size(); ++run.step) {
+        const Step& step = schedule.steps[run.step];
+        if (step.to) send(run, *step.to);
+        if (step.from == Step::nobody) continue;
+        const Origin origin{schedule.context, schedule.tag, step.from};
+        const auto message = oldest(early_, origin);
+        if (message == early_.end()) {
+            waiting_.emplace(origin, &run);
+            return;
+        }
+        use(run, message->second);
+        early_.erase(message);
+    }
+}
+
+void Schedules::send(Run& run, Endpoint& to) {
+    const Schedule& schedule = run.schedule;
+    Packet& packet = *new (allocator_.allocate_object<Packet>()) Packet;
+    packet.finish = [](Completion& self, const char* failure) noexcept {
+        auto& finished = static_cast<Packet&>(self);
+        finished.owner->sent(finished, failure);
+    };
+    packet.owner = this;
+    packet.run = &run;
+    const Origin origin{schedule.context, schedule.tag, schedule.rank};
+    std::memcpy(packet.bytes, &origin, sizeof origin);
+    std::ranges::copy(schedule.data, packet.bytes + sizeof origin);
+    const Bytes message(packet.bytes, sizeof origin + schedule.data.size());
+    if (worker_.send_tagged(static_cast<UcxEndpoint&>(to), message, schedule_tag, packet) == Posted::done) {
+        allocator_.deallocate_object(&packet);
+    } else {
+        ++run.pending_sends;
+    }
+}
+
+void Schedules::sent(Packet& packet, const char* failure) {
+    Run& run = *packet.run;
+    allocator_.deallocate_object(&packet);
+    --run.pending_sends;
+    if (failure) run.failure = failure;
+    finish_if_over(run);
+}
+
+void Schedules::arrived(Bytes message) {
+    const auto origin = read_as<Origin>(message.data());
+    const Bytes incoming = message.subspan(sizeof origin);
+    const auto waiter = oldest(waiting_, origin);
+    if (waiter == waiting_.end()) {
+        early_.emplace(origin, std::pmr::vector<std::byte>(incoming.begin(), incoming.end(), allocator_));
+        return;
+    }
+    Run& run = *waiter->second;
+    waiting_.erase(waiter);
+    use(run, incoming);
+    ++run.step;
+    advance(run);
+    finish_if_over(run);
+}
+
+// A mismatch does not stop the run, as its peers would hang.
+void Schedules::use(Run& run, Bytes incoming) {
+    const Schedule& schedule = run.schedule;
+    if (incoming.size() != schedule.data.size()) {
+        run.failure = Schedule::lengths_differ;
+        return;
+    }
+    std::byte* const data = schedule.data.data();
+    const Combine* const combine = schedule.combine;
+    switch (schedule.steps[run.step].use) {
+        case Step::Use::replace: std::ranges::copy(incoming, data); break;
+        case Step::Use::combine_as_left: combine->apply(*combine, incoming.data(), data, data); break;
+        case Step::Use::combine_as_right: combine->apply(*combine, data, incoming.data(), data); break;
+    }
+}
+
+void Schedules::finish_if_over(Run& run) {
+    if (!run.is_over()) return;
+    worker_.complete(run.completion, run.failure);
+    allocator_.delete_object(&run);
+}
+
+}  // namespace methane::netmod::ucx

@@ -1,0 +1,63 @@
+// The UCX netmod's own small collectives. They run straight on the endpoints, past the device's matching.
+#pragma once
+
+#include <compare>
+#include <map>
+#include <memory_resource>
+
+#include "netmod/collectives.hpp"
+#include "netmod/ucx/mailbox.hpp"
+
+namespace methane::netmod::ucx {
+
+class UcxWorker;
+
+class Schedules {
+public:
+    explicit Schedules(UcxWorker& worker);
+
+    Posted run(const Schedule& schedule, Completion& completion);
+
+private:
+    // Leads each message.
+    struct Origin {
+        std::uint64_t context;
+        int tag, rank;
+        auto operator<=>(const Origin&) const = default;
+    };
+
+    struct Run {
+        const Schedule& schedule;
+        Completion& completion;
+        std::size_t step = 0;
+        int pending_sends = 0;
+        const char* failure = nullptr;
+
+        bool is_over() const { return step == schedule.steps.size() && pending_sends == 0; }
+    };
+
+    // An outgoing message, which must last until UCX has taken it.
+    struct Packet : Completion {
+        Schedules* owner;
+        Run* run;
+        std::byte bytes[sizeof(Origin) + Schedule::most_bytes];
+    };
+
+    void advance(Run& run);
+    void send(Run& run, Endpoint& to);
+    void sent(Packet& packet, const char* failure);
+    void arrived(Bytes message);
+    static void use(Run& run, Bytes incoming);
+    void finish_if_over(Run& run);
+
+    UcxWorker& worker_;
+    // Everything below comes from this pool, so a steady stream of calls allocates nothing.
+    std::pmr::unsynchronized_pool_resource pool_;
+    std::pmr::polymorphic_allocator<> allocator_{&pool_};
+    // Entries with equal keys stay in the order in which they came.
+    std::pmr::multimap<Origin, Run*> waiting_{allocator_};
+    std::pmr::multimap<Origin, std::pmr::vector<std::byte>> early_{allocator_};
+    Mailbox mailbox_;
+};
+
+}  // namespace methane::netmod::ucx
