@@ -61,6 +61,8 @@ def converted_call(procedure: Procedure) -> Iterator[str]:
         if is_held(parameter):
             owner = f"&{comm.name}_" if parameter.kind.is_owned and comm else ""
             stores.append(f"{local}.store({owner});")
+    if last := procedure.form_parameters:
+        arguments[-last:] = ["{" + ", ".join(arguments[-last:]) + "}"]
     call = f"api::{procedure.function}({', '.join(arguments)})"
     if procedure.result:
         yield f"return {procedure.result.codec}::out({call});"

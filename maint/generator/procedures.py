@@ -47,6 +47,7 @@ class Procedure:
     marks: frozenset[str]
     line: Line
     is_wide: bool = False
+    form_parameters: int = 0  # the last few, which a nonblocking or persistent form adds
 
     @property
     def c_name(self) -> str:
@@ -56,6 +57,11 @@ class Procedure:
     @property
     def function(self) -> str:
         return self.alias or self.name.lower()
+
+    def in_form(self, name: str, more: tuple[Parameter, ...]) -> "Procedure":
+        """Another form of this procedure, which calls the same function."""
+        parameters = self.parameters + more
+        return replace(self, name=name, parameters=parameters, alias=self.function, form_parameters=len(more))
 
 
 class ChapterReader:
@@ -96,10 +102,10 @@ class ChapterReader:
         yield row
         if "nonblocking" in row.marks:
             more = self.parameters("out request", row.line)
-            yield replace(row, name="I" + row.name.lower(), parameters=row.parameters + more)
+            yield row.in_form("I" + row.name.lower(), more)
         if "persistent" in row.marks:
             more = self.parameters("optional info, request: out persistent_request", row.line)
-            yield replace(row, name=row.name + "_init", parameters=row.parameters + more)
+            yield row.in_form(row.name + "_init", more)
 
     def parameters(self, text: str, line: Line) -> tuple[Parameter, ...]:
         parameters: list[Parameter] = []

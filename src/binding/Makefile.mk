@@ -9,3 +9,8 @@ libbinding_la_SOURCES = \
     src/binding/memory.cpp src/binding/memory.hpp \
     src/binding/point_to_point.cpp src/binding/point_to_point.hpp \
     src/binding/requests.cpp src/binding/requests.hpp
+
+libbinding_la_SOURCES += \
+    src/binding/collective_arguments.cpp src/binding/collective_arguments.hpp \
+    src/binding/collectives.cpp src/binding/collectives.hpp \
+    src/binding/neighborhood.cpp src/binding/neighborhood.hpp

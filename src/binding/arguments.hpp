@@ -90,6 +90,8 @@ public:
         using Wide [[gnu::may_alias]] = Count;  // the caller's may be long or long long
         return wide_ ? static_cast<const Wide*>(data_)[index] : static_cast<const int*>(data_)[index];
     }
+    const void* data() const { return data_; }
+    bool is_wide() const { return wide_; }
 
 private:
     bool wide_;

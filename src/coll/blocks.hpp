@@ -12,7 +12,8 @@ public:
     Counts(const Count* values) : values_(values), wide_(true) {}
 
     Count operator[](int index) const {
-        return wide_ ? static_cast<const Count*>(values_)[index] : static_cast<const int*>(values_)[index];
+        using Wide [[gnu::may_alias]] = Count;  // the caller's may be long or long long
+        return wide_ ? static_cast<const Wide*>(values_)[index] : static_cast<const int*>(values_)[index];
     }
     explicit operator bool() const { return values_ != nullptr; }
 
