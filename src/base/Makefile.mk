@@ -1,10 +1,14 @@
 libcore_la_SOURCES += \
     src/base/collective_settings.hpp \
+    src/base/block_pool.hpp \
+    src/base/clock.hpp \
     src/base/concurrency.hpp \
     src/base/constants.hpp \
+    src/base/copy.hpp \
     src/base/cpu.hpp \
     src/base/descriptor.hpp \
     src/base/error.cpp src/base/error.hpp \
+    src/base/intrusive_list.hpp \
     src/base/log.cpp src/base/log.hpp \
     src/base/ref.hpp \
     src/base/setting.cpp src/base/setting.hpp \

@@ -36,6 +36,12 @@ struct Settings : SettingList {
     SettingOf<NodeSplit> nodes{
         *this, "METHANE_NODES", "1",
         "Treat the ranks of one machine as several nodes, which talk over loopback TCP."};
+    SettingOf<Number> vcis{
+        *this,
+        "METHANE_VCIS",
+        "4",
+        "Under MPI_THREAD_MULTIPLE, how many independent channels the communicators are spread over.",
+        {.least = 1, .most = 8}};
     SettingOf<OnOff> shm{*this, "METHANE_SHM", "on", "Use shared memory between the ranks of a node."};
     CollectiveSettings collectives{*this};
     SettingOf<Text> tuning_file{

@@ -1,0 +1,25 @@
+libcore_la_SOURCES += \
+    src/device/activities.cpp src/device/activities.hpp src/device/activity.hpp \
+    src/device/context.hpp \
+    src/device/device.cpp src/device/device.hpp \
+    src/device/directory.cpp src/device/directory.hpp \
+    src/device/helper.cpp src/device/helper.hpp \
+    src/device/matching.cpp src/device/matching.hpp \
+    src/device/memory.cpp src/device/memory.hpp \
+    src/device/messaging.hpp \
+    src/device/network.cpp src/device/network.hpp src/device/network_access.hpp \
+    src/device/node.cpp src/device/node.hpp \
+    src/device/packet.hpp \
+    src/device/peer.cpp src/device/peer.hpp \
+    src/device/process.hpp \
+    src/device/process_map.cpp src/device/process_map.hpp \
+    src/device/progress.cpp src/device/progress.hpp \
+    src/device/protocol.hpp \
+    src/device/receiving.cpp \
+    src/device/request.cpp src/device/request.hpp \
+    src/device/sending.cpp \
+    src/device/sleep.cpp src/device/sleep.hpp \
+    src/device/team.cpp src/device/team.hpp \
+    src/device/transfer.hpp \
+    src/device/vci.cpp src/device/vci.hpp \
+    src/device/way_chooser.cpp src/device/way_chooser.hpp

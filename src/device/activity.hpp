@@ -28,12 +28,12 @@ protected:
 private:
     friend class Activities;
 
-    enum class Turn { resting, queued, running, woken_while_running, over };
+    enum class Turn { resting, queued, running, woken_while_running };
     Turn turn_ = Turn::running;  // guarded by the lock of the queue
 };
 
 // Takes the first step at once, then keeps the activity alive until it has finished. If the caller returns to
 // the application meanwhile, the helper thread carries on.
-void launch(Ref<Activity> activity);
+void launch(const Ref<Activity>& activity);
 
 }  // namespace methane::device

@@ -27,8 +27,8 @@ enum class SendMode { standard, synchronous };
 void send(Team& team, const ConstBuffer& data, Address to, SendMode mode = SendMode::standard);
 void receive(Team& team, const Buffer& buffer, Address from, Status& status);
 
-// These never wait. A request keeps the datatype alive, and wakes `observer` when it is done.
-// start_send returns null when the send is complete already, as most short ones are.
+// These never wait. A request keeps the datatype alive, needs nothing more of the team, and wakes `observer`
+// when it is done. start_send returns null when the send is complete already, as most short ones are.
 RequestPtr start_send(Team& team, const ConstBuffer& data, Address to, SendMode mode = SendMode::standard,
                       Activity* observer = nullptr);
 RequestPtr start_receive(Team& team, const Buffer& buffer, Address from, Activity* observer = nullptr);

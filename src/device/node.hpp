@@ -31,6 +31,7 @@ bool is_crowded();
 int only_cpu_of(ProcessId process);
 
 // One copy through the kernel, to or from another process's own memory. False where that is denied.
+bool can_copy_through_kernel(ProcessId process);
 bool read_from_process(ProcessId process, std::uintptr_t address, std::span<std::byte> to);
 bool write_to_process(ProcessId process, std::uintptr_t address, std::span<const std::byte> from);
 

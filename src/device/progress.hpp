@@ -7,6 +7,8 @@
 
 namespace methane::device {
 
+class Sleep;
+
 // For tests and probes: one look at `vci` (if null, at all of them), and in time at everything else.
 // Returns whether anything happened.
 bool poll(Vci* vci);
@@ -25,16 +27,17 @@ public:
 
     // Makes progress, or lets time pass. Check the condition between calls.
     void step();
+    // For a caller that sees for itself that things are moving: goes back to spinning.
+    void start_over();
 
 private:
-    void idle();
+    void yield_or_sleep();
 
     Vci* vci_;
     bool took_over_;
-    bool armed_ = false;
-    int idle_polls_ = 0;
-    int naps_ = 0;
-    std::int64_t idle_since_ = 0;
+    int spins_left_ = 0;
+    std::int64_t yielding_since_ = 0;
+    Sleep* sleep_ = nullptr;  // owned
 };
 
 // Whatever makes `ready` true must be progress here, or be followed by wake_sleepers() or device::wake().

@@ -1,0 +1,140 @@
+#include "device/helper.hpp"
+
+#include <algorithm>
+#include <csignal>
+#include <optional>
+
+#include "device/device.hpp"
+
+namespace methane::device {
+namespace {
+
+// Each look interrupts the application for some microseconds, so looks grow rarer while they find nothing.
+// The longest interval bounds how long a batched send can wait.
+constexpr Clock::duration shortest_interval = 500us, longest_interval = 16ms;
+constexpr Clock::duration absence = 50us;
+constexpr int idle_looks_before_parking = 16;
+
+bool has_background_work() {
+    const Device& device = the_device();
+    return device.activities.any_for_helper() ||
+           std::any_of(device.vcis.begin(), device.vcis.end(), [](const auto& vci) {
+               const Guard guard(vci->lock);
+               return vci->has_background_work();
+           });
+}
+
+// The thread inherits the mask, so the application's signals never land on it.
+template <typename Body>
+std::thread start_thread_without_signals(Body body) {
+    struct Blocked {
+        Blocked() {
+            sigset_t all;
+            sigfillset(&all);
+            pthread_sigmask(SIG_SETMASK, &all, &before);
+        }
+        ~Blocked() { pthread_sigmask(SIG_SETMASK, &before, nullptr); }
+        sigset_t before;
+    } const blocked;
+    return std::thread(body);
+}
+
+}  // namespace
+
+void Helper::keep_locks_on() {
+    locks_stay_on_ = true;
+    concurrent_access = true;
+}
+
+void Helper::begin_duty() {
+    if (!locks_stay_on_) concurrent_access.store(true, std::memory_order_relaxed);
+    on_duty_.store(true, std::memory_order_release);
+    if (!is_parked_.load(std::memory_order_relaxed)) return;
+    const std::lock_guard guard(mutex_);
+    is_parked_ = false;
+    call_.notify_one();
+    if (!thread_.joinable())
+        thread_ = failing_job_on_error([this] { return start_thread_without_signals([this] { run(); }); });
+}
+
+bool Helper::end_duty() {
+    count_visit();
+    if (locks_stay_on_) return on_duty_.exchange(false);
+    const std::lock_guard guard(serving_);
+    on_duty_.store(false, std::memory_order_relaxed);
+    concurrent_access.store(false, std::memory_order_relaxed);
+    return true;
+}
+
+void Helper::hand_back() {
+    if (has_background_work()) hand_over();
+}
+
+void Helper::stop() {
+    take_over();
+    {
+        const std::lock_guard guard(mutex_);
+        is_stopping_ = true;
+    }
+    call_.notify_one();
+    the_device().sleepers.wake();
+    if (thread_.joinable()) thread_.join();
+}
+
+bool Helper::rest(Clock::duration length) {
+    std::unique_lock lock(mutex_);
+    return !call_.wait_for(lock, length, [this] { return is_stopping_; });
+}
+
+// begin_duty() has no fence, so it may miss the flag; but its own store is seen after a short rest.
+void Helper::park() {
+    const std::uint32_t seen = visits();
+    is_parked_ = true;
+    rest(shortest_interval);
+    std::unique_lock lock(mutex_);
+    if (!on_duty_ && visits() == seen) call_.wait(lock, [this] { return is_stopping_ || !is_parked_; });
+    is_parked_ = false;
+}
+
+bool Helper::application_is_away() {
+    const std::uint32_t seen = visits();
+    return on_duty_ && rest(absence) && on_duty_ && visits() == seen;
+}
+
+// Makes progress until the application comes back or the work is done. Returns whether it was of use.
+bool Helper::serve() {
+    constexpr int polls_before_sleep = 20;
+    const std::uint32_t seen = visits();
+    bool helped = false;
+    for (int idle_polls = 0; visits() == seen;) {
+        std::optional<Sleep> sleep;
+        if (idle_polls >= polls_before_sleep) sleep.emplace();
+        do {
+            {
+                const std::lock_guard guard(serving_);
+                if (!on_duty_ || visits() != seen || !has_background_work()) return helped;
+                if (poll_everything(Activities::Runner::helper)) idle_polls = -1;
+                if (sleep && idle_polls >= 0 && !sleep->arm()) break;
+            }
+            helped |= ++idle_polls == 0;
+        } while (sleep && idle_polls > 0 && !sleep->nap());
+    }
+    return helped;
+}
+
+void Helper::run() {
+    pthread_setname_np(pthread_self(), "methane-helper");
+    Clock::duration interval = shortest_interval;
+    std::uint32_t seen = visits();
+    for (int idle_looks = 0; rest(interval);) {
+        const bool helped = application_is_away() && failing_job_on_error([this] { return serve(); });
+        interval = helped ? shortest_interval : std::min(2 * interval, longest_interval);
+        idle_looks = on_duty_ || std::exchange(seen, visits()) != visits() ? 0 : idle_looks + 1;
+        if (idle_looks < idle_looks_before_parking) continue;
+        park();
+        interval = shortest_interval;
+        idle_looks = 0;
+    }
+}
+
+}  // namespace methane::device

@@ -1,0 +1,189 @@
+#include "device/network.hpp"
+
+#include <algorithm>
+
+#include "device/device.hpp"
+#include "device/network_access.hpp"
+#include "device/protocol.hpp"
+
+namespace methane::device {
+namespace {
+
+struct FrameHeader {
+    std::int32_t rank, vci;  // of the sender
+    std::uint32_t sequence;
+};
+
+// A packet is its kind and size in one word, its header and its payload.
+using KindAndSize = std::uint32_t;
+constexpr std::size_t packet_overhead = sizeof(KindAndSize) + packet_header_size;
+constexpr std::size_t longest_frame = 256 * kibibyte;
+constexpr int most_frames_in_flight = 16;
+
+[[noreturn]] void lose_peer(int process, const char* reason) {
+    fail_job(fmt::format("the connection to rank {} failed: {}", process, reason));
+}
+
+}  // namespace
+
+Network::Network(Vci& vci, const netmod::Netmod& its_table)
+    : table(its_table),
+      worker(*table.open_worker(
+          {.owner = this,
+           .deliver = deliver,
+           .peer_failed = [](void*, int peer, const char* reason) noexcept { lose_peer(peer, reason); }},
+          limits)),
+      vci_(vci) {
+    limits.active_message = std::min(limits.active_message, longest_frame);
+}
+
+Network::~Network() { table.close_worker(worker); }
+
+Frame& Network::take_frame() {
+    if (spare_frames_.empty()) {
+        auto frame = std::make_unique<Frame>();
+        frame->bytes.reset(new std::byte[limits.active_message]);
+        return *frames_.emplace_back(std::move(frame));
+    }
+    Frame& frame = *spare_frames_.back();
+    spare_frames_.pop_back();
+    return frame;
+}
+
+bool Network::flush() {
+    if (filling_.empty()) return false;
+    while (!filling_.empty()) filling_.oldest()->flush();
+    return true;
+}
+
+bool Network::poll(bool rings_were_busy, bool thorough) {
+    constexpr int most_skips = 1024;
+    const bool flushed = flush();
+    ++polls_;
+    rings_busy_since_look_ |= rings_were_busy;
+    // What was just sent may be all that the caller waits for.
+    if (!thorough && (flushed || --skips_left_ > 0)) return flushed;
+
+    const bool happened = table.progress(worker);
+    const bool only_rings_matter = std::exchange(rings_busy_since_look_, false) && !happened;
+    skips_left_ = skips_granted_ = only_rings_matter ? std::min(2 * skips_granted_ + 1, most_skips) : 0;
+    return flushed || happened;
+}
+
+void Network::deliver(void* owner, netmod::Bytes frame) noexcept {
+    Vci& vci = static_cast<Network*>(owner)->vci_;
+    failing_job_on_error([&] {
+        require_well_formed(frame.size() >= sizeof(FrameHeader));
+        const auto header = read_as<FrameHeader>(frame.data());
+        require_well_formed(header.rank >= 0 && header.rank < own_job().size && header.vci >= 0 &&
+                            header.vci < most_vcis);
+        vci.peer_at(header.rank, header.vci)
+            .connection()
+            .receive(header.sequence, frame.subspan(sizeof header));
+    });
+}
+
+netmod::Endpoint& Connection::endpoint() {
+    if (!endpoint_) {
+        const std::string address = the_device().directory.network_address(peer_.process, peer_.remote_vci);
+        endpoint_ = network_.table.connect(network_.worker, address, peer_.process);
+    }
+    return *endpoint_;
+}
+
+Count Connection::largest_payload() const {
+    return static_cast<Count>((network_.limits.active_message - sizeof(FrameHeader) - packet_overhead) /
+                              cache_line * cache_line);
+}
+
+std::byte* Connection::claim(std::size_t size) {
+    if (frame_ && frame_->size + packet_overhead + size > network_.limits.active_message) flush();
+    if (!frame_) {
+        if (frames_in_flight_ == most_frames_in_flight) return nullptr;
+        frame_ = &network_.take_frame();
+        frame_->finish = on_sent;
+        frame_->connection = this;
+        frame_->size = sizeof(FrameHeader);
+        network_.filling_.push(*this);
+    }
+    return frame_->bytes.get() + frame_->size + packet_overhead;
+}
+
+void Connection::publish(PacketKind kind, std::span<const std::byte> header, std::size_t size) {
+    std::byte* packet = frame_->bytes.get() + frame_->size;
+    const auto kind_and_size = static_cast<KindAndSize>(size << 8 | static_cast<std::size_t>(kind));
+    std::memcpy(packet, &kind_and_size, sizeof kind_and_size);
+    std::memcpy(packet + sizeof kind_and_size, header.data(), packet_header_size);
+    frame_->size += packet_overhead + size;
+}
+
+void Connection::flush() {
+    if (!frame_) return;
+    Frame& frame = *std::exchange(frame_, nullptr);
+    const FrameHeader header{own_process(), peer_.vci.index, next_sent_++};
+    std::memcpy(frame.bytes.get(), &header, sizeof header);
+    ++frames_in_flight_;
+    ++network_.frames_in_flight_;
+    network_.filling_.remove(*this);
+    flushed_at_poll_ = network_.polls_;
+    network_.skips_left_ = network_.skips_granted_ = 0;  // an answer is likely
+    if (network_.table.send_active(endpoint(), {frame.bytes.get(), frame.size}, frame) ==
+        netmod::Posted::done)
+        on_sent(frame, nullptr);
+}
+
+void Connection::on_sent(netmod::Completion& completion, const char* failure) noexcept {
+    auto& frame = static_cast<Frame&>(completion);
+    Connection& connection = *frame.connection;
+    if (failure && !the_device().is_stopping) lose_peer(connection.peer_.process, failure);
+    for (const auto& [send, amount] : frame.settlements) send->settle(amount);
+    frame.settlements.clear();
+    --connection.frames_in_flight_;
+    --connection.network_.frames_in_flight_;
+    connection.network_.spare_frames_.push_back(&frame);
+}
+
+void Connection::receive(std::uint32_t sequence, netmod::Bytes packets) {
+    if (sequence != next_expected_) {
+        early_frames_[sequence].assign(packets.begin(), packets.end());
+        return;
+    }
+    handle(packets);
+    while (const auto next = early_frames_.extract(next_expected_)) handle(next.mapped());
+}
+
+void Connection::handle(netmod::Bytes packets) {
+    ++next_expected_;
+    while (!packets.empty()) {
+        require_well_formed(packets.size() >= packet_overhead);
+        const auto kind_and_size = read_as<KindAndSize>(packets.data());
+        const std::size_t size = kind_and_size >> 8;
+        require_well_formed(size <= packets.size() - packet_overhead);
+        handle_packet(peer_, static_cast<PacketKind>(kind_and_size), packets.data() + sizeof kind_and_size,
+                      packets.subspan(packet_overhead, size));
+        packets = packets.subspan(packet_overhead + size);
+    }
+}
+
+netmod::Completion& PayloadCompletion::expect(Transfer& owner, Count bytes) {
+    transfer = &owner;
+    size = bytes;
+    finish = [](netmod::Completion& completion, const char* failure) noexcept {
+        const auto& payload = static_cast<PayloadCompletion&>(completion);
+        if (!failure) return payload.transfer->settle(payload.size);
+        if (!the_device().is_stopping) lose_peer(payload.transfer->peer->process, failure);
+    };
+    return *this;
+}
+
+const netmod::Netmod* active_netmod() { return the_device().netmod; }
+
+NetworkAccess::NetworkAccess(Team& team) : team_(team), guard_(team.vci().lock) {}
+
+netmod::Worker& NetworkAccess::worker() const { return team_.vci().network->worker; }
+
+netmod::Endpoint& NetworkAccess::endpoint(ProcessId process) const {
+    return team_.vci().peer(process, team_.context().stream()).connection().endpoint();
+}
+
+}  // namespace methane::device

@@ -1,0 +1,99 @@
+// Packets over a netmod. They travel in frames, one active message each, so that a burst of small sends costs
+// one system call. Frames are numbered, because a netmod may reorder them.
+#pragma once
+
+#include <map>
+#include <memory>
+#include <vector>
+
+#include "base/intrusive_list.hpp"
+#include "device/packet.hpp"
+#include "netmod/netmod.hpp"
+
+namespace methane::device {
+
+class Connection;
+class Peer;
+class Send;
+class Vci;
+
+struct Frame : netmod::Completion {
+    struct Settlement {
+        Send* send;
+        Count amount;
+    };
+
+    Connection* connection = nullptr;
+    std::unique_ptr<std::byte[]> bytes;
+    std::size_t size = 0;
+    std::vector<Settlement> settlements;
+};
+
+// One VCI's worker.
+class Network {
+public:
+    Network(Vci& vci, const netmod::Netmod& table);
+    Network(const Network&) = delete;
+    ~Network();
+
+    // An empty poll costs a system call, so an idle network is skipped for a while when rings are busy,
+    // unless `thorough`. Returns whether anything happened.
+    bool poll(bool rings_were_busy, bool thorough);
+    // Sends the frames that are being filled.
+    bool flush();
+    bool is_sending() const { return !filling_.empty() || frames_in_flight_ > 0; }
+
+    const netmod::Netmod& table;
+    netmod::Limits limits{};
+    netmod::Worker& worker;
+
+private:
+    friend class Connection;
+
+    static void deliver(void* owner, netmod::Bytes frame) noexcept;
+    Frame& take_frame();
+
+    Vci& vci_;
+    IntrusiveList<Connection> filling_;
+    std::vector<std::unique_ptr<Frame>> frames_;
+    std::vector<Frame*> spare_frames_;
+    int frames_in_flight_ = 0;
+    std::uint64_t polls_ = 1;
+    int skips_left_ = 0, skips_granted_ = 0;
+    bool rings_busy_since_look_ = false;
+};
+
+// The frames to and from one peer.
+class Connection : public ListLinks<Connection> {
+public:
+    Connection(Network& network, Peer& peer) : network_(network), peer_(peer) {}
+
+    netmod::Endpoint& endpoint();
+    Count largest_payload() const;
+
+    // As for Peer.
+    std::byte* claim(std::size_t size);
+    void publish(PacketKind kind, std::span<const std::byte> header, std::size_t size);
+    void settle_when_sent(Send& send, Count amount) { frame_->settlements.push_back({&send, amount}); }
+
+    void flush();
+    // Whether a frame has left since the last poll. If so, more sends are likely to follow at once.
+    bool is_in_burst() const { return flushed_at_poll_ == network_.polls_; }
+
+    void receive(std::uint32_t sequence, netmod::Bytes packets);
+
+private:
+    static void on_sent(netmod::Completion& frame, const char* failure) noexcept;
+    void handle(netmod::Bytes packets);
+
+    Network& network_;
+    Peer& peer_;
+    netmod::Endpoint* endpoint_ = nullptr;
+    Frame* frame_ = nullptr;  // being filled
+    int frames_in_flight_ = 0;
+    std::uint64_t flushed_at_poll_ = 0;
+    std::uint32_t next_sent_ = 0, next_expected_ = 0;
+    std::map<std::uint32_t, std::vector<std::byte>> early_frames_;
+};
+
+}  // namespace methane::device

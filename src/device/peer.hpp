@@ -1,0 +1,105 @@
+#pragma once
+
+#include <list>
+
+#include "device/network.hpp"
+#include "device/process.hpp"
+#include "device/transfer.hpp"
+#include "device/way_chooser.hpp"
+#include "shm/ring.hpp"
+
+namespace methane::device {
+
+// One VCI of another process (or of this one), as one of ours sees it. Made on first use.
+class Peer {
+public:
+    Peer(Vci& its_vci, ProcessId its_process, int its_remote_vci);
+
+    // The link: a ring if the peer shares memory with this process, and otherwise a connection.
+
+    // The most that one packet should carry of a message of `size` bytes.
+    Count fragment_size(Count size);
+    // Where to put the next packet's payload. Null if the link is full.
+    std::byte* claim(std::size_t size);
+    template <typename Header>
+    void publish(PacketKind kind, const Header& header, std::size_t size) {
+        ++packets_published_;
+        if (is_local) {
+            ring.publish(static_cast<std::uint8_t>(kind), header, size);
+        } else {
+            connection().publish(kind, bytes_of(header), size);
+        }
+    }
+    std::uint32_t packets_published() const { return packets_published_; }
+    // Settles `amount` of a send once the last packet published no longer depends on this process's progress.
+    void settle_when_sent(Send& send, Count amount);
+    Connection& connection();
+
+    // Sends a packet that is not part of any message's data, now or as soon as there is room.
+    template <typename Header>
+    void tell(PacketKind kind, const Header& header, std::span<const std::byte> payload = {}) {
+        Notice notice{kind, read_as<RawHeader>(bytes_of(header).data()), {}};
+        if (notices_.empty() && try_to_tell(notice, payload)) return;
+        notice.payload.assign(payload.begin(), payload.end());
+        notices_.push_back(std::move(notice));
+        note_backlog();
+    }
+    void tell_what_waits();
+    bool has_backlog() const { return !notices_.empty() || !sends.empty() || !ranges.empty(); }
+    // Has progress come back to this peer until nothing waits for the link.
+    void note_backlog();
+
+    // Flow control bounds the memory that unexpected messages take at their receiver.
+
+    static constexpr Count most_credit = 32 * mebibyte;
+    static Count cost_of(Count size) { return size + static_cast<Count>(sizeof(Arrival)) + 32; }
+    bool can_afford(Count size) const { return credit >= cost_of(size); }
+    // The receiver is rid of a message that came unasked.
+    void repay(Count size) {
+        if ((owed_ += cost_of(size)) >= repayment_) [[unlikely]]
+            tell(PacketKind::credit, Reference{.amount = std::exchange(owed_, 0)});
+    }
+
+    shm::RingWriter ring;
+    IntrusiveList<Send> sends;  // that wait for the link, in the order that matching must see
+    Count credit;
+    Vci& vci;
+    const ProcessId process;
+    const int remote_vci;
+    const bool is_local;
+    bool is_listed_with_backlog = false;
+
+    // Parts of long messages that the peer has asked for.
+    struct Range {
+        Send* send;
+        TransferId receive;
+        Count start, next, end;
+        bool uncached;
+    };
+    std::list<Range> ranges;
+
+    // Where the peer's `pushed` packets go: to one of the two, or nowhere if the message was retracted.
+    struct Push {
+        Receive* receive = nullptr;
+        Arrival* arrival = nullptr;
+        Count received = 0, size = 0;
+    } push;
+
+    std::unique_ptr<WayChooser> way_chooser;
+
+private:
+    using RawHeader = std::array<std::byte, packet_header_size>;
+    struct Notice {
+        PacketKind kind;
+        RawHeader header;
+        std::vector<std::byte> payload;
+    };
+    bool try_to_tell(const Notice& notice, std::span<const std::byte> payload);
+
+    std::uint32_t packets_published_ = 0;
+    Count owed_ = 0, repayment_;
+    std::list<Notice> notices_;
+    std::unique_ptr<Connection> connection_;
+};
+
+}  // namespace methane::device

@@ -1,0 +1,114 @@
+#include "device/progress.hpp"
+
+#include <sched.h>
+
+#include "device/device.hpp"
+
+namespace methane::device {
+namespace {
+
+// Some tens of microseconds: longer than a busy peer takes to answer, and about what a wake-up costs.
+constexpr int spins = 2048, network_spins = 64;
+// A pause delays seeing a message by half its length, so the first spins do without.
+constexpr int spins_without_pause = 256;
+constexpr Clock::duration yielding_time = 2ms;
+// A yield that takes this long gave the core to someone who computes. Sleepers get it back sooner.
+constexpr Clock::duration slow_yield = 1ms;
+constexpr int waits_without_yield_after_slow_one = 16;
+
+std::atomic<int> waits_without_yield{0};
+
+// A thread that finds the lock taken knows that another is making progress there.
+[[gnu::always_inline]] inline bool poll_vci(Vci& vci, bool thorough) {
+    const auto run = [&] { return failing_job_on_error([&] { return vci.poll(thorough); }); };
+    if (!is_concurrent()) return run();
+    if (thorough) {
+        vci.lock.lock();
+    } else if (!vci.lock.try_lock()) {
+        return false;
+    }
+    const std::lock_guard guard(vci.lock, std::adopt_lock);
+    return run();
+}
+
+bool poll_all_vcis(bool thorough) {
+    bool happened = false;
+    for (const auto& vci : the_device().vcis)
+        if (vci->is_in_use.load(std::memory_order_relaxed)) happened |= poll_vci(*vci, thorough);
+    return happened;
+}
+
+[[gnu::always_inline]] inline bool after_polling(bool happened, Activities::Runner runner) {
+    happened |= the_device().activities.run(runner);
+    if (happened) the_device().sleepers.wake();
+    return happened;
+}
+
+[[gnu::always_inline]] inline bool poll_once(Vci* vci) {
+    return after_polling(vci && !vci->is_others_turn() ? poll_vci(*vci, false) : poll_all_vcis(false),
+                         Activities::Runner::user);
+}
+
+int spin_count() {
+    const Device& device = the_device();
+    return device.directory.is_crowded() ? 0 : device.netmod ? network_spins : spins;
+}
+
+}  // namespace
+
+bool poll_everything(Activities::Runner runner) { return after_polling(poll_all_vcis(true), runner); }
+
+bool poll(Vci* vci) {
+    the_device().helper.note_visit();
+    return poll_once(vci);
+}
+
+void came_up_empty() {
+    if (the_device().directory.is_crowded()) sched_yield();
+}
+
+void wake_sleepers() {
+    if (running_device) the_device().sleepers.wake();
+}
+
+Waiter::Waiter(Vci* vci)
+    : vci_(vci), took_over_(the_device().helper.take_over()), spins_left_(spin_count()) {}
+
+Waiter::~Waiter() {
+    delete sleep_;
+    if (took_over_) the_device().helper.hand_back();
+}
+
+void Waiter::start_over() {
+    delete std::exchange(sleep_, nullptr);
+    spins_left_ = spin_count();
+    yielding_since_ = 0;
+}
+
+void Waiter::step() {
+    if (sleep_) [[unlikely]] {
+        if (poll_everything(Activities::Runner::user) || !sleep_->arm() || sleep_->nap()) start_over();
+    } else if (poll_once(vci_)) {
+        start_over();
+    } else if (spins_left_ > 0) {
+        if (--spins_left_ < spins - spins_without_pause) cpu_relax();
+    } else {
+        yield_or_sleep();
+    }
+}
+
+void Waiter::yield_or_sleep() {
+    const Clock::duration now = Clock::now().time_since_epoch();
+    if (yielding_since_ == 0) yielding_since_ = now.count();
+    const int shy = waits_without_yield.load(std::memory_order_relaxed);
+    if (shy > 0 || now - Clock::duration(yielding_since_) > yielding_time) {
+        if (shy > 0) waits_without_yield.store(shy - 1, std::memory_order_relaxed);
+        sleep_ = new Sleep;
+        return;
+    }
+    sched_yield();
+    if (Clock::now().time_since_epoch() - now > slow_yield)
+        waits_without_yield.store(waits_without_yield_after_slow_one, std::memory_order_relaxed);
+}
+
+}  // namespace methane::device

@@ -1,0 +1,38 @@
+// How the two halves of the protocol in packet.hpp are driven. Callers hold the VCI's lock.
+#pragma once
+
+#include "base/copy.hpp"
+#include "datatype/pack.hpp"
+#include "device/context.hpp"
+#include "device/peer.hpp"
+
+namespace methane::device {
+
+void handle_packet(Peer& peer, PacketKind kind, const std::byte* header, std::span<const std::byte> payload);
+
+// Handles a ring's records, as many as it is useful to.
+void drain(Peer& peer, shm::RingReader& ring);
+
+void drop_unexpected_messages(Vci& vci);
+
+// Sends what waits for the peer's link, until that is full. Returns whether it sent anything.
+bool send_backlog(Peer& peer);
+
+// The sender's side of `want`, and of `settled` and `retracted`.
+void serve_range(Peer& peer, const Reference& reference, std::span<const std::byte> payload);
+void settle_send(Peer& peer, const Reference& reference, bool retracted);
+
+// What comes from the network is checked before it is used.
+inline void require_well_formed(bool holds) {
+    if (!holds) throw Error(ErrorClass::intern, "a peer sent a malformed packet");
+}
+
+// Whether whoever starts a transfer goes back to the application before waiting for it. Collectives either
+// wait at once, or are activities.
+inline bool returns_to_application(Lane lane) { return lane == Lane::user || lane == Lane::partitioned; }
+
+// Nonblocking receives of this size finish while the application computes. Shorter ones are left to its
+// next call, as handing them to the helper thread would cost more than it saves.
+inline constexpr Count background_size = 32 * kibibyte;
+
+}  // namespace methane::device

@@ -1,0 +1,357 @@
+// The receiver's half of the protocol.
+#include "device/device.hpp"
+#include "device/messaging.hpp"
+#include "device/node.hpp"
+#include "device/progress.hpp"
+#include "device/protocol.hpp"
+
+namespace methane::device {
+namespace {
+
+using Bytes = std::span<const std::byte>;
+
+// Arrivals
+
+Count held_bytes(const Offer& offer) { return offer.is_pushed ? offer.size : 0; }
+bool fits_block(const Offer& offer) { return sizeof(Arrival) + held_bytes(offer) <= Vci::block_size; }
+
+Arrival& keep(Peer& peer, const Envelope& envelope, const Offer& offer) {
+    void* memory =
+        fits_block(offer) ? peer.vci.blocks.take() : operator new(sizeof(Arrival) + held_bytes(offer));
+    auto* arrival = new (memory) Arrival(envelope, peer, offer);
+    peer.vci.unexpected.push(*arrival);
+    return *arrival;
+}
+
+void free_arrival(Arrival& arrival) {
+    if (fits_block(arrival.offer)) {
+        arrival.peer.vci.blocks.give(&arrival);
+    } else {
+        operator delete(&arrival);
+    }
+}
+
+Status status_of(const Arrival& arrival) {
+    return {.source = arrival.envelope.source, .tag = arrival.envelope.tag, .bytes = arrival.offer.size};
+}
+
+// Filling a receive
+
+[[gnu::cold]] void report_truncation(Receive& receive, Count size) {
+    receive.status_.bytes = receive.buffer.bytes();
+    receive.set_error(Error(ErrorClass::truncate,
+                            "the message from rank {} with tag {} has {} bytes, but the buffer holds {}",
+                            receive.status_.source, receive.status_.tag, size, receive.buffer.bytes()));
+}
+
+void note_match(Receive& receive, Peer& peer, const Envelope& envelope, Count size) {
+    receive.peer = &peer;
+    receive.status_.source = envelope.source;
+    receive.status_.tag = envelope.tag;
+    receive.status_.bytes = size;
+    if (size > receive.buffer.bytes()) [[unlikely]]
+        report_truncation(receive, size);
+}
+
+// Drops what lies past the end of a buffer that is too short.
+[[gnu::always_inline]] inline void store(Receive& receive, Count offset, Bytes bytes) {
+    const auto room = static_cast<std::size_t>(std::max<Count>(receive.status_.bytes - offset, 0));
+    const std::size_t size = std::min(bytes.size(), room);
+    if (receive.buffer.is_contiguous()) {
+        copy_bytes(receive.buffer.data() + offset, bytes.data(), size);
+    } else {
+        unpack(receive.buffer, offset, bytes.first(size));
+    }
+}
+
+void settle_fetched(Receive& receive, Count amount) {
+    if (receive.is_timed && amount == receive.unsettled)
+        receive.peer->way_chooser->record(receive.status_.bytes, receive.way,
+                                          Clock::time_point(Clock::duration(receive.asked_at)), Clock::now());
+    receive.settle(amount);
+}
+
+// Fetching a message that waits at its sender
+
+void tell_settled(Peer& peer, const Offer& offer, Count amount) {
+    peer.tell(PacketKind::settled, Reference{.send = offer.send, .amount = amount});
+}
+
+void ask(Receive& receive, const Offer& offer, Count start, Count size, Way way, Bytes ticket = {}) {
+    Peer& peer = *receive.peer;
+    const Want want{
+        size, way == Way::kernel_copy ? reinterpret_cast<std::uintptr_t>(receive.buffer.data() + start) : 0,
+        way};
+    std::array<std::byte, sizeof want + netmod::Ticket::capacity> payload;
+    std::memcpy(payload.data(), &want, sizeof want);
+    std::copy(ticket.begin(), ticket.end(), payload.begin() + sizeof want);
+    peer.tell(PacketKind::want, Reference{offer.send, peer.vci.ids.id_of(receive), start},
+              std::span(payload).first(sizeof want + ticket.size()));
+}
+
+// Both cores copy. Each always takes the same half, which then tends to stay in its cache.
+void fetch_through_kernel(Receive& receive, const Offer& offer) {
+    Peer& peer = *receive.peer;
+    const Count size = receive.unsettled, middle = size / 2;
+    const bool takes_first = own_process() < peer.process;
+    const Count own_start = takes_first ? 0 : middle, own_size = takes_first ? middle : size - middle;
+    ask(receive, offer, takes_first ? middle : 0, size - own_size, Way::kernel_copy);
+    const std::span own_half(receive.buffer.data() + own_start, own_size);
+    if (!read_from_process(peer.process, offer.address + own_start, own_half))
+        return ask(receive, offer, own_start, own_size, Way::packets);
+    tell_settled(peer, offer, own_size);
+    settle_fetched(receive, own_size);
+}
+
+void fetch_locally(Receive& receive, const Offer& offer) {
+    Peer& peer = *receive.peer;
+    if (!peer.way_chooser) peer.way_chooser = std::make_unique<WayChooser>();
+    receive.way = peer.way_chooser->choose(receive.unsettled, can_copy_through_kernel(peer.process));
+    receive.is_timed = true;
+    receive.asked_at = Clock::now().time_since_epoch().count();
+    if (receive.way == Way::kernel_copy) return fetch_through_kernel(receive, offer);
+    ask(receive, offer, 0, receive.unsettled, receive.way);
+}
+
+void fetch_as_payload(Receive& receive, const Offer& offer) {
+    Peer& peer = *receive.peer;
+    const Count size = receive.unsettled;
+    netmod::Ticket ticket;
+    peer.vci.network->table.receive_payload(peer.connection().endpoint(),
+                                            std::span(receive.buffer.data(), size), ticket,
+                                            receive.payload.expect(receive, size));
+    ask(receive, offer, 0, size, Way::netmod_payload, std::span(ticket.bytes, ticket.size));
+}
+
+void fetch(Receive& receive, const Offer& offer) {
+    constexpr Count shortest_direct = 64 * kibibyte;  // shorter ones are here only for want of credit
+    Peer& peer = *receive.peer;
+    const Count size = receive.unsettled = receive.status_.bytes;
+    if (size < offer.size) tell_settled(peer, offer, offer.size - size);
+    if (size == 0) return receive.finish();
+
+    const bool is_direct = offer.address != 0 && receive.buffer.is_contiguous() && size >= shortest_direct;
+    if (is_direct && peer.process == own_process()) {
+        store(receive, 0,
+              {reinterpret_cast<const std::byte*>(offer.address), static_cast<std::size_t>(size)});
+        tell_settled(peer, offer, size);
+        receive.finish();
+    } else if (is_direct && peer.is_local) {
+        fetch_locally(receive, offer);
+    } else if (is_direct && peer.vci.network->table.receive_payload) {
+        fetch_as_payload(receive, offer);
+    } else {
+        ask(receive, offer, 0, size, Way::packets);
+    }
+}
+
+// Gives an offer to the receive that it matched. `here` is what has been pushed so far.
+void accept(Receive& receive, Peer& peer, const Envelope& envelope, const Offer& offer, Bytes here) {
+    note_match(receive, peer, envelope, offer.size);
+    if (!offer.is_pushed) return fetch(receive, offer);
+    if (offer.is_synchronous) tell_settled(peer, offer, offer.awaited());
+    peer.repay(offer.size);
+    store(receive, 0, here);
+    if (static_cast<Count>(here.size()) == offer.size) return receive.finish();
+    peer.push.receive = &receive;
+    peer.push.arrival = nullptr;
+}
+
+[[gnu::noinline]] void accept(Receive& receive, Arrival& arrival) {
+    Peer& peer = arrival.peer;
+    const Count here = peer.push.arrival == &arrival ? peer.push.received : held_bytes(arrival.offer);
+    failing_job_on_error([&] {
+        accept(receive, peer, arrival.envelope, arrival.offer, std::span(arrival.data(), here));
+        free_arrival(arrival);
+        if (!peer.is_local) peer.connection().flush();
+    });
+}
+
+// Packets
+
+Receive* take_posted(Vci& vci, const Envelope& envelope) {
+    MatchEntry* entry = vci.posted.find(envelope);
+    if (entry) vci.posted.remove(*entry);
+    return static_cast<Receive*>(entry);
+}
+
+[[gnu::noinline]] void keep_message(Peer& peer, const Envelope& envelope, Bytes data) {
+    const Offer whole{static_cast<Count>(data.size()), 0, Transfer::no_id, true, false};
+    copy_bytes(keep(peer, envelope, whole).data(), data.data(), data.size());
+}
+
+// Returns whether a receive took it.
+[[gnu::always_inline]] inline bool on_message(Peer& peer, const Envelope& envelope, Bytes data) {
+    Receive* receive = take_posted(peer.vci, envelope);
+    if (!receive) {
+        keep_message(peer, envelope, data);
+        return false;
+    }
+    const auto size = static_cast<Count>(data.size());
+    note_match(*receive, peer, envelope, size);
+    store(*receive, 0, data);
+    receive->finish();
+    peer.repay(size);
+    return true;
+}
+
+void on_offer(Peer& peer, const Envelope& envelope, Bytes payload) {
+    require_well_formed(payload.size() == sizeof(Offer) && peer.push.received == peer.push.size);
+    const auto offer = read_as<Offer>(payload.data());
+    require_well_formed(offer.size >= 0 && held_bytes(offer) <= Peer::most_credit);
+    peer.push = {.size = held_bytes(offer)};
+    if (Receive* receive = take_posted(peer.vci, envelope))
+        return accept(*receive, peer, envelope, offer, {});
+    Arrival& arrival = keep(peer, envelope, offer);
+    if (peer.push.size > 0) peer.push.arrival = &arrival;
+}
+
+void on_pushed(Peer& peer, Bytes data) {
+    Peer::Push& push = peer.push;
+    require_well_formed(static_cast<Count>(data.size()) <= push.size - push.received);
+    if (push.receive) store(*push.receive, push.received, data);
+    if (push.arrival) std::copy(data.begin(), data.end(), push.arrival->data() + push.received);
+    if ((push.received += static_cast<Count>(data.size())) < push.size) return;
+    if (push.receive) push.receive->finish();
+    push = {};
+}
+
+void on_fetched(Peer& peer, TransferId id, Count offset, Bytes data, Count size) {
+    Receive& receive = peer.vci.ids.receive(id, peer);
+    require_well_formed(offset >= 0 && size > 0 && size <= receive.unsettled);
+    store(receive, offset, data);
+    settle_fetched(receive, size);
+}
+
+// If the offer has been matched meanwhile, the send goes through, and its cancellation has lost.
+void on_retract(Peer& peer, const Envelope& envelope, Bytes payload) {
+    require_well_formed(payload.size() == sizeof(TransferId));
+    const auto send = read_as<TransferId>(payload.data());
+    auto* arrival = static_cast<Arrival*>(peer.vci.unexpected.find_if(envelope, [&](MatchEntry& entry) {
+        return &static_cast<Arrival&>(entry).peer == &peer && static_cast<Arrival&>(entry).offer.send == send;
+    }));
+    if (!arrival) return;
+    peer.vci.unexpected.remove(*arrival);
+    if (peer.push.arrival == arrival) peer.push.arrival = nullptr;
+    if (arrival->offer.is_pushed) peer.repay(arrival->offer.size);
+    peer.tell(PacketKind::retracted, Reference{.send = send, .amount = arrival->offer.awaited()});
+    free_arrival(*arrival);
+}
+
+Envelope wanted_by(const Team& team, Address from) {
+    return {team.context().in(from.lane), from.rank, from.tag};
+}
+
+[[gnu::always_inline]] inline Receive* post(Team& team, const Buffer& buffer, Address from,
+                                            Activity* observer, bool is_background_work) {
+    Vci& vci = team.vci();
+    const Guard guard(vci.lock);
+    auto* receive = new (vci.blocks.take()) Receive(vci, buffer, wanted_by(team, from), observer);
+    if (is_background_work) vci.mark_as_background_work(*receive);
+    if (MatchEntry* arrival = vci.unexpected.find(receive->envelope)) {
+        vci.unexpected.remove(*arrival);
+        accept(*receive, static_cast<Arrival&>(*arrival));
+    } else {
+        vci.posted.push(*receive);
+    }
+    return receive;
+}
+
+}  // namespace
+
+void handle_packet(Peer& peer, PacketKind kind, const std::byte* header, Bytes payload) {
+    const auto envelope = read_as<Envelope>(header);
+    const auto reference = read_as<Reference>(header);
+    switch (kind) {
+        case PacketKind::message: on_message(peer, envelope, payload); return;
+        case PacketKind::offer: return on_offer(peer, envelope, payload);
+        case PacketKind::retract: return on_retract(peer, envelope, payload);
+        case PacketKind::pushed: return on_pushed(peer, payload);
+        case PacketKind::want: return serve_range(peer, reference, payload);
+        case PacketKind::data:
+            return on_fetched(peer, reference.receive, reference.amount, payload,
+                              static_cast<Count>(payload.size()));
+        case PacketKind::wrote: return on_fetched(peer, reference.receive, 0, {}, reference.amount);
+        case PacketKind::settled: return settle_send(peer, reference, false);
+        case PacketKind::retracted: return settle_send(peer, reference, true);
+        case PacketKind::credit: peer.credit += reference.amount; return;
+    }
+    require_well_formed(false);
+}
+
+void drain(Peer& peer, shm::RingReader& ring) {
+    constexpr int most_records = 64;  // then the other rings get their turn
+    int records = 0;
+    do {
+        const shm::Record record = ring.take();
+        if (static_cast<PacketKind>(record.kind) != PacketKind::message) {
+            handle_packet(peer, static_cast<PacketKind>(record.kind), record.header, record.payload);
+            // A long message's sender needs the room, and this process may have one of its own to send.
+            if (record.payload.size() > shm::Cell::capacity) break;
+        } else if (on_message(peer, read_as<Envelope>(record.header), record.payload) &&
+                   peer.vci.posted.empty()) {
+            break;  // the next message is better off in the ring than copied aside before its receive is
+                    // posted
+        }
+    } while (++records < most_records && ring.has_record());
+    ring.release();
+}
+
+void drop_unexpected_messages(Vci& vci) {
+    while (MatchEntry* arrival = vci.unexpected.oldest()) {
+        vci.unexpected.remove(*arrival);
+        free_arrival(static_cast<Arrival&>(*arrival));
+    }
+}
+
+void Receive::cancel() {
+    const Guard guard(vci()->lock);
+    if (done() || peer) return;
+    vci()->posted.remove(*this);
+    status_.cancelled = true;
+    finish();
+}
+
+RequestPtr start_receive(Team& team, const Buffer& buffer, Address from, Activity* observer) {
+    const bool is_background_work = buffer.bytes() >= background_size && returns_to_application(from.lane);
+    RequestPtr request(post(team, buffer, from, observer, is_background_work));
+    if (is_background_work && !request->done()) the_device().helper.hand_over();
+    return request;
+}
+
+void receive(Team& team, const Buffer& buffer, Address from, Status& status) {
+    const RequestPtr request(post(team, buffer, from, nullptr, false));
+    wait(*request);
+    status = request->status();
+    if (request->error()) throw *request->error();
+}
+
+std::optional<Status> peek(Team& team, Address from) {
+    const Guard guard(team.vci().lock);
+    const MatchEntry* arrival = team.vci().unexpected.find(wanted_by(team, from));
+    if (!arrival) return std::nullopt;
+    return status_of(static_cast<const Arrival&>(*arrival));
+}
+
+std::optional<Claim> claim(Team& team, Address from) {
+    const Guard guard(team.vci().lock);
+    auto* arrival = static_cast<Arrival*>(team.vci().unexpected.find(wanted_by(team, from)));
+    if (!arrival) return std::nullopt;
+    team.vci().unexpected.remove(*arrival);
+    return Claim{arrival, status_of(*arrival)};
+}
+
+RequestPtr start_receive(Team& team, const Buffer& buffer, const Claim& message) {
+    Vci& vci = team.vci();
+    Receive* receive = nullptr;
+    {
+        const Guard guard(vci.lock);
+        receive = new (vci.blocks.take()) Receive(vci, buffer, message.arrival->envelope, nullptr);
+        vci.mark_as_background_work(*receive);
+        accept(*receive, *message.arrival);
+    }
+    if (!receive->done()) the_device().helper.hand_over();
+    return RequestPtr(receive);
+}
+
+}  // namespace methane::device

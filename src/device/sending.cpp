@@ -1,0 +1,223 @@
+// The sender's half of the protocol.
+#include "device/device.hpp"
+#include "device/messaging.hpp"
+#include "device/node.hpp"
+#include "device/progress.hpp"
+#include "device/protocol.hpp"
+#include "shm/uncached_copy.hpp"
+
+namespace methane::device {
+namespace {
+
+// Up to this size, one packet in a ring beats overlapping the two copies.
+constexpr Count whole_message_size = 2 * kibibyte;
+// Longer messages wait for their receive: the handshake no longer shows, and there are faster ways to copy.
+constexpr Count longest_local_push = 128 * kibibyte;
+
+bool try_whole_message(Peer& peer, std::byte* room, const ConstBuffer& data, const Envelope& envelope) {
+    if (!room) return false;
+    const Count size = data.bytes();
+    if (data.is_contiguous()) {
+        copy_bytes(room, data.data(), size);
+    } else {
+        pack(data, 0, {room, static_cast<std::size_t>(size)});
+    }
+    peer.publish(PacketKind::message, envelope, size);
+    peer.credit -= Peer::cost_of(size);
+    return true;
+}
+
+// Most messages: short, to a rank of this node, with room in the ring. They need no request.
+[[gnu::always_inline]] inline bool try_at_once(Peer& peer, const ConstBuffer& data,
+                                               const Envelope& envelope) {
+    const Count size = data.bytes();
+    return size <= whole_message_size && peer.sends.empty() && peer.can_afford(size) &&
+           try_whole_message(peer, peer.ring.claim(size), data, envelope);
+}
+
+// The steps of a send return false when the link is full, and are then tried again.
+
+bool announce(Peer& peer, Send& send) {
+    const Count size = send.data.bytes();
+    const bool has_credit = peer.can_afford(size);
+    const Count whole = peer.is_local ? whole_message_size : peer.connection().largest_payload();
+    if (size <= whole && has_credit && !send.is_synchronous) {
+        if (!try_whole_message(peer, peer.claim(size), send.data, send.envelope)) return false;
+        send.stage = Send::Stage::announced;
+        return true;
+    }
+
+    std::byte* room = peer.claim(sizeof(Offer));
+    if (!room) return false;
+    const Count longest_push =
+        peer.is_local ? longest_local_push : static_cast<Count>(peer.vci.network->limits.eager);
+    // Without credit, even an empty message waits for its receive, or a flood of them would have no bound.
+    const bool is_pushed = size == 0 || (size <= longest_push && has_credit);
+    send.can_retract = send.is_synchronous || !has_credit || !is_pushed;
+    const Offer offer{
+        .size = size,
+        .address = send.data.is_contiguous() ? reinterpret_cast<std::uintptr_t>(send.data.data()) : 0,
+        .send = send.can_retract ? peer.vci.ids.id_of(send) : Transfer::no_id,
+        .is_pushed = is_pushed,
+        .is_synchronous = send.can_retract};
+    std::memcpy(room, &offer, sizeof offer);
+    peer.publish(PacketKind::offer, send.envelope, sizeof offer);
+    send.unsettled += offer.awaited();
+    if (is_pushed) peer.credit -= Peer::cost_of(size);
+    send.stage = is_pushed ? Send::Stage::pushing : Send::Stage::announced;
+    return true;
+}
+
+// Sends the bytes from `next` up to `end` in packets, and moves `next` along.
+bool send_fragments(Peer& peer, const ConstBuffer& data, PacketKind kind, TransferId receive, Count& next,
+                    Count end, bool uncached = false) {
+    const Count fragment = peer.fragment_size(data.bytes());
+    while (next < end) {
+        const auto size = static_cast<std::size_t>(std::min(fragment, end - next));
+        std::byte* room = peer.claim(size);
+        if (!room) return false;
+        if (uncached && size > cache_line) {
+            shm::copy_uncached(room, data.data() + next, size);
+        } else {
+            pack(data, next, {room, size});
+        }
+        peer.publish(kind, Reference{.receive = receive, .amount = next}, size);
+        next += static_cast<Count>(size);
+    }
+    return true;
+}
+
+bool advance(Peer& peer, Send& send) {
+    if (send.stage == Send::Stage::queued && !announce(peer, send)) return false;
+    if (send.stage == Send::Stage::pushing &&
+        !send_fragments(peer, send.data, PacketKind::pushed, 0, send.pushed, send.data.bytes()))
+        return false;
+    send.stage = Send::Stage::announced;
+    peer.sends.remove(send);
+    peer.settle_when_sent(send, 1);
+    return true;
+}
+
+void advance_sends(Peer& peer) {
+    while (!peer.sends.empty() && advance(peer, *peer.sends.oldest())) continue;
+}
+
+void advance_ranges(Peer& peer) {
+    while (!peer.ranges.empty()) {
+        Peer::Range& range = peer.ranges.front();
+        if (!send_fragments(peer, range.send->data, PacketKind::data, range.receive, range.next, range.end,
+                            range.uncached))
+            return;
+        peer.settle_when_sent(*range.send, range.end - range.start);
+        peer.ranges.pop_front();
+    }
+}
+
+struct Outgoing {
+    const ConstBuffer& data;
+    Envelope envelope;
+    SendMode mode;
+    Activity* observer;
+    bool is_unattended;  // the application may not call again for a long time
+};
+
+[[gnu::noinline]] Send* post(Peer& peer, const Outgoing& message) {
+    Vci& vci = peer.vci;
+    auto* send = new (vci.blocks.take()) Send(vci, message.data, message.envelope, message.observer);
+    send->peer = &peer;
+    send->is_synchronous = message.mode == SendMode::synchronous;
+    send->unsettled = 1;  // for getting out of the queue
+    const bool is_first = peer.sends.empty();
+    peer.sends.push(*send);
+    failing_job_on_error([&] {
+        if (is_first) advance_sends(peer);
+        if (!peer.sends.empty()) peer.note_backlog();
+        // The first send of a burst leaves at once. The others gather in a frame until the next poll.
+        if (!peer.is_local && !(message.is_unattended && peer.connection().is_in_burst()))
+            peer.connection().flush();
+    });
+    if (message.is_unattended && !send->done()) vci.mark_as_background_work(*send);
+    return send;
+}
+
+[[gnu::always_inline]] inline Send* begin_send(Team& team, const ConstBuffer& data, Address to, SendMode mode,
+                                               Activity* observer, bool is_unattended) {
+    Vci& vci = team.vci();
+    const Guard guard(vci.lock);
+    Peer& peer = vci.peer(team.peers(to.lane)[to.rank], team.context().stream());
+    const Envelope envelope{team.context().in(to.lane), team.rank(), to.tag};
+    if (mode == SendMode::standard && try_at_once(peer, data, envelope)) [[likely]]
+        return nullptr;
+    return post(peer, {data, envelope, mode, observer, is_unattended});
+}
+
+}  // namespace
+
+void send(Team& team, const ConstBuffer& data, Address to, SendMode mode) {
+    if (const RequestPtr request{begin_send(team, data, to, mode, nullptr, false)}) wait(*request);
+}
+
+RequestPtr start_send(Team& team, const ConstBuffer& data, Address to, SendMode mode, Activity* observer) {
+    const bool is_unattended = returns_to_application(to.lane);
+    RequestPtr request(begin_send(team, data, to, mode, observer, is_unattended));
+    if (request && is_unattended && !request->done()) the_device().helper.hand_over();
+    return request;
+}
+
+void Send::cancel() {
+    const Guard guard(vci()->lock);
+    if (done()) return;
+    if (stage == Stage::queued) {
+        peer->sends.remove(*this);
+        status_.cancelled = true;
+        finish();
+    } else if (std::exchange(can_retract, false)) {
+        peer->tell(PacketKind::retract, envelope, bytes_of(id));
+    }
+}
+
+bool send_backlog(Peer& peer) {
+    const std::uint32_t before = peer.packets_published();
+    peer.tell_what_waits();
+    advance_sends(peer);
+    advance_ranges(peer);
+    return peer.packets_published() != before;
+}
+
+void settle_send(Peer& peer, const Reference& reference, bool retracted) {
+    Send& send = peer.vci.ids.send(reference.send, peer);
+    require_well_formed(reference.amount > 0 && reference.amount <= send.unsettled);
+    send.status_.cancelled = retracted;
+    send.settle(reference.amount);
+}
+
+void serve_range(Peer& peer, const Reference& reference, std::span<const std::byte> payload) {
+    require_well_formed(payload.size() >= sizeof(Want) &&
+                        payload.size() <= sizeof(Want) + netmod::Ticket::capacity);
+    const auto want = read_as<Want>(payload.data());
+    Send& send = peer.vci.ids.send(reference.send, peer);
+    const Count start = reference.amount;
+    require_well_formed(start >= 0 && want.size > 0 && want.size <= send.data.bytes() - start &&
+                        want.size <= send.unsettled);
+    require_well_formed(want.way == Way::packets ||
+                        (send.data.is_contiguous() && (want.way == Way::netmod_payload) != peer.is_local));
+    const auto bytes = [&] { return std::span(send.data.data() + start, want.size); };
+
+    if (want.way == Way::netmod_payload) {
+        netmod::Ticket ticket;
+        ticket.size = payload.size() - sizeof want;
+        std::memcpy(ticket.bytes, payload.data() + sizeof want, ticket.size);
+        const netmod::Posted posted = peer.vci.network->table.send_payload(
+            peer.connection().endpoint(), bytes(), ticket, send.payload.expect(send, want.size));
+        if (posted == netmod::Posted::done) send.settle(want.size);
+    } else if (want.way == Way::kernel_copy && write_to_process(peer.process, want.address, bytes())) {
+        peer.tell(PacketKind::wrote, Reference{.receive = reference.receive, .amount = want.size});
+        send.settle(want.size);
+    } else {
+        peer.ranges.push_back(
+            {&send, reference.receive, start, start, start + want.size, want.way == Way::uncached_packets});
+        peer.note_backlog();
+    }
+}
+
+}  // namespace methane::device

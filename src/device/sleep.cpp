@@ -1,0 +1,80 @@
+#include "device/sleep.hpp"
+
+#include <sys/eventfd.h>
+
+#include <algorithm>
+
+#include "base/log.hpp"
+#include "device/device.hpp"
+
+namespace methane::device {
+
+void Sleepers::wake_all() {
+    const std::lock_guard guard(mutex_);
+    for (const int alarm : alarms_) eventfd_write(alarm, 1);
+    alarms_.clear();
+    any_ = false;
+}
+
+Sleep::Sleep() {
+    Sleepers& sleepers = the_device().sleepers;
+    const std::lock_guard guard(sleepers.mutex_);
+    if (sleepers.spare_alarms_.empty()) {
+        alarm_ = Descriptor(eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK), "create an event to sleep on");
+    } else {
+        alarm_ = std::move(sleepers.spare_alarms_.back());
+        sleepers.spare_alarms_.pop_back();
+    }
+    sleepers.alarms_.push_back(alarm_.get());
+    sleepers.any_ = true;
+    ++sleepers.count_;
+    the_device().directory.machine().doorbell().ask_for_ring(true);
+}
+
+Sleep::~Sleep() {
+    Sleepers& sleepers = the_device().sleepers;
+    const std::lock_guard guard(sleepers.mutex_);
+    eventfd_t soundings = 0;
+    if (std::erase(sleepers.alarms_, alarm_.get()) == 0) eventfd_read(alarm_.get(), &soundings);
+    sleepers.any_ = !sleepers.alarms_.empty();
+    sleepers.spare_alarms_.push_back(std::move(alarm_));
+    if (--sleepers.count_ == 0) the_device().directory.machine().doorbell().ask_for_ring(false);
+}
+
+bool Sleep::arm() {
+    Device& device = the_device();
+    watched_ = {{device.directory.machine().doorbell().descriptor(), POLLIN, 0},
+                {device.launcher.descriptor(), POLLRDHUP, 0},
+                {alarm_.get(), POLLIN, 0}};
+    for (const auto& vci : device.vcis) {
+        if (!vci->is_in_use || !vci->network) continue;
+        const Guard guard(vci->lock);
+        const Network& network = *vci->network;
+        // Not every transport signals that it has room again.
+        if (!network.table.arm || network.is_sending()) next_nap_ = shortest_nap;
+        if (!network.table.arm) continue;
+        if (!network.table.arm(network.worker)) return false;
+        watched_.push_back({network.table.descriptor(network.worker), POLLIN, 0});
+    }
+    return true;
+}
+
+bool Sleep::nap() {
+    const timespec timeout{0, std::chrono::nanoseconds(next_nap_).count()};
+    next_nap_ = std::min(8 * next_nap_, longest_nap);
+    if (ppoll(watched_.data(), watched_.size(), &timeout, nullptr) <= 0) return false;
+
+    const pollfd &doorbell = watched_[0], &launcher = watched_[1];
+    if (launcher.revents != 0) {
+        log_line("the launcher is gone, so this rank ends too");
+        _exit(1);
+    }
+    if (doorbell.revents != 0) {
+        // Peers ring once for all threads, so each must ask again.
+        the_device().directory.machine().doorbell().silence();
+        the_device().sleepers.wake();
+    }
+    return true;
+}
+
+}  // namespace methane::device

@@ -1,0 +1,85 @@
+#include "device/vci.hpp"
+
+#include "device/device.hpp"
+#include "device/protocol.hpp"
+
+namespace methane::device {
+
+TransferId TransferTable::id_of(Transfer& transfer) {
+    if (transfer.id != Transfer::no_id) return transfer.id;
+    if (spare_ids_.empty()) {
+        transfers_.push_back(&transfer);
+        return transfer.id = static_cast<TransferId>(transfers_.size() - 1);
+    }
+    transfer.id = spare_ids_.back();
+    spare_ids_.pop_back();
+    transfers_[transfer.id] = &transfer;
+    return transfer.id;
+}
+
+Transfer& TransferTable::find(TransferId id, const Peer& peer, bool is_send) const {
+    Transfer* transfer = id < transfers_.size() ? transfers_[id] : nullptr;
+    require_well_formed(transfer && transfer->peer == &peer && transfer->is_send == is_send);
+    return *transfer;
+}
+
+void Transfer::settle(Count amount) {
+    if ((unsettled -= amount) == 0) finish();
+}
+
+// Dropping the datatype may free its handle, which is no work for under the lock.
+void Transfer::destroy() {
+    Vci& owner = *vci();
+    this->~Transfer();
+    const Guard guard(owner.lock);
+    owner.blocks.give(this);
+}
+
+void Vci::close() {
+    is_in_use = false;
+    network.reset();  // first, as its completions refer to the peers
+    drop_unexpected_messages(*this);
+    peers_with_backlog.clear();
+    peers_by_stream_ = {};
+    peers_.clear();
+    inbox_.reset();
+}
+
+Peer& Vci::peer_at(ProcessId process, int remote_vci) {
+    return peers_.try_emplace(std::int64_t{process} * most_vcis + remote_vci, *this, process, remote_vci)
+        .first->second;
+}
+
+Peer& Vci::meet(ProcessId process, int stream) {
+    const int remote_vci = stream == 0 ? 0 : stream % the_device().directory.vci_count(process);
+    std::vector<Peer*>& known = peers_by_stream_[stream];
+    known.resize(std::max<std::size_t>(known.size(), process + 1));
+    return *(known[process] = &peer_at(process, remote_vci));
+}
+
+bool Vci::send_backlogs() {
+    bool sent = false;
+    std::erase_if(peers_with_backlog, [&](Peer* peer) {
+        sent |= send_backlog(*peer);
+        peer->is_listed_with_backlog = peer->has_backlog();
+        return !peer->is_listed_with_backlog;
+    });
+    return sent;
+}
+
+bool Vci::poll(bool thorough) {
+    if (thorough) inbox_->check_unwatched_rings();
+    bool happened = inbox_->poll([this](shm::Inbox::Source& source) {
+        if (!source.user) [[unlikely]] {
+            const shm::RingControl& origin = source.ring.control();
+            source.user = &peer_at(the_device().directory.process_of(origin.writer), origin.writer_inbox);
+        }
+        drain(*static_cast<Peer*>(source.user), source.ring);
+    });
+    if (network) happened |= network->poll(happened, thorough);
+    if (!peers_with_backlog.empty()) happened |= send_backlogs();
+    if (network) happened |= network->flush();
+    return happened;
+}
+
+}  // namespace methane::device

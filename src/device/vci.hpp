@@ -1,0 +1,103 @@
+#pragma once
+
+#include <algorithm>
+#include <optional>
+#include <unordered_map>
+
+#include "base/concurrency.hpp"
+#include "device/context.hpp"
+#include "device/peer.hpp"
+#include "shm/inbox.hpp"
+
+namespace methane::device {
+
+// The transfers that peers may name in packets.
+class TransferTable {
+public:
+    TransferId id_of(Transfer& transfer);
+    void forget(TransferId id) {
+        transfers_[id] = nullptr;
+        spare_ids_.push_back(id);
+    }
+    // These throw unless `peer` has such a transfer with this id.
+    Send& send(TransferId id, const Peer& peer) const { return static_cast<Send&>(find(id, peer, true)); }
+    Receive& receive(TransferId id, const Peer& peer) const {
+        return static_cast<Receive&>(find(id, peer, false));
+    }
+
+private:
+    Transfer& find(TransferId id, const Peer& peer, bool is_send) const;
+
+    std::vector<Transfer*> transfers_;
+    std::vector<TransferId> spare_ids_;
+};
+
+// A virtual communication interface: all the state of the teams that share one lock. Threads that use
+// different ones do not meet. All that is not atomic is guarded by `lock`.
+class alignas(sharing_distance) Vci {
+public:
+    explicit Vci(int its_index) : index(its_index) {}
+
+    void open_inbox(shm::Machine& machine) { inbox_.emplace(machine, index); }
+    // Lets go of the rings, the worker and the messages that nobody received.
+    void close();
+
+    // A team's stream picks a VCI in each process, which may have fewer of them than this one.
+    Peer& peer(ProcessId process, int stream) {
+        const std::vector<Peer*>& known = peers_by_stream_[stream];
+        if (static_cast<std::size_t>(process) < known.size() && known[process]) [[likely]]
+            return *known[process];
+        return meet(process, stream);
+    }
+    Peer& peer_at(ProcessId process, int remote_vci);
+
+    // Returns whether anything happened. `thorough` leaves nothing for later, as is needed before sleeping.
+    bool poll(bool thorough);
+    // True once in many polls: a thread that keeps to this VCI must look after the others too.
+    bool is_others_turn() {
+        const auto polls = static_cast<std::uint8_t>(polls_.load(std::memory_order_relaxed) + 1);
+        polls_.store(polls, std::memory_order_relaxed);
+        return polls == 0;
+    }
+    bool is_sending() const { return !peers_with_backlog.empty() || (network && network->is_sending()); }
+    bool has_background_work() const { return background_transfers > 0 || is_sending(); }
+    void mark_as_background_work(Transfer& transfer) {
+        transfer.is_background_work = true;
+        ++background_transfers;
+    }
+
+    static constexpr std::size_t block_size = std::max(sizeof(Send), sizeof(Receive));
+
+    SpinLock lock;
+    std::atomic<bool> is_in_use{false};  // by a team; until then it is not polled
+    const int index;
+    int background_transfers = 0;
+    PostedReceives posted;
+    UnexpectedMessages unexpected;
+    BlockPool<block_size> blocks;  // for transfers and short arrivals
+    TransferTable ids;
+    std::vector<Peer*> peers_with_backlog;
+    std::unique_ptr<Network> network;
+
+private:
+    Peer& meet(ProcessId process, int stream);
+    bool send_backlogs();
+
+    std::atomic<std::uint8_t> polls_{0};
+    std::optional<shm::Inbox> inbox_;
+    std::array<std::vector<Peer*>, most_vcis> peers_by_stream_;
+    std::unordered_map<std::int64_t, Peer> peers_;
+};
+
+inline void Transfer::finish() {
+    Vci& owner = *vci();
+    if (id != no_id) [[unlikely]]
+        owner.ids.forget(id);
+    owner.background_transfers -= is_background_work ? 1 : 0;
+    // The observer outlives this call, as releasing a transfer takes the lock.
+    Activity* const observer = observer_;
+    set_done();
+    if (observer) observer->wake();
+}
+
+}  // namespace methane::device

@@ -1,0 +1,25 @@
+#include "shm/doorbell.hpp"
+
+namespace methane::shm {
+
+Doorbell::Doorbell(Button& own) : own_(own), socket_(open_local_socket(SOCK_DGRAM | SOCK_NONBLOCK)) {
+    own_.name = bind_to_fresh_name(socket_);
+}
+
+void Doorbell::silence() const {
+    constexpr int most_rings = 16;  // any more just cause another early wake-up
+    mmsghdr rings[most_rings] = {};
+    recvmmsg(socket_.get(), rings, most_rings, 0, nullptr);
+}
+
+void Doorbell::ring(Button& other) const {
+    if (!other.wanted.exchange(false)) return;
+    const auto send_from = [&](const Descriptor& socket) {
+        return sendto(socket.get(), "", 1, MSG_DONTWAIT | MSG_NOSIGNAL, other.name.generic(),
+                      other.name.length);
+    };
+    // Unread datagrams count against the sender's buffer, which a few hundred sleepers can fill.
+    if (send_from(socket_) < 0 && errno == EAGAIN) send_from(open_local_socket(SOCK_DGRAM));
+}
+
+}  // namespace methane::shm

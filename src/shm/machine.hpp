@@ -1,0 +1,65 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "shm/doorbell.hpp"
+#include "shm/kernel_copy.hpp"
+#include "shm/segment.hpp"
+
+namespace methane::shm {
+
+inline constexpr int most_inboxes = 8;
+
+// What a process shows to the others on its machine.
+struct Member {
+    Doorbell::Button button;
+    // Per inbox, the offset of the newest ring that asks to be watched, or 0. It links to the one before.
+    struct alignas(sharing_distance) Knocks {
+        std::atomic<std::uint64_t> newest;
+    } knocks[most_inboxes];
+    KernelCopier::Identity identity;
+    int inboxes;
+    int only_cpu;      // or -1
+    double cpu_quota;  // in cores
+};
+
+// The processes that share one segment, numbered from 0.
+class Machine {
+public:
+    struct Entry {
+        int inboxes;
+        std::vector<int> cpus;
+        std::optional<double> cpu_quota;
+    };
+
+    // Collective: returns when every member has shown itself. `file` is new, and the same for all.
+    Machine(Descriptor file, int size, int own_index, const Entry& entry);
+
+    int size() const { return size_; }
+    int own_index() const { return own_index_; }
+    Member& member(int index) const { return members_[index]; }
+    // How many of them can run at once, given their affinity masks and quotas.
+    int usable_cores() const;
+
+    Segment& segment() { return segment_; }
+    Doorbell& doorbell() { return doorbell_; }
+
+    // Large rings stream faster, but only a few may take the memory. Returns whether one more may.
+    bool grant_wide_ring() { return wide_rings_left_.load() > 0 && wide_rings_left_.fetch_sub(1) > 0; }
+
+private:
+    struct Lobby;
+    Lobby& lobby() const;
+    Mapping map_roster();
+    void wait_for_all() const;
+
+    Segment segment_;
+    int size_, own_index_;
+    Mapping roster_;
+    Member* members_;
+    Doorbell doorbell_;
+    std::atomic<int> wide_rings_left_{8};
+};
+
+}  // namespace methane::shm

@@ -1,0 +1,54 @@
+#include "shm/ring.hpp"
+
+namespace methane::shm {
+
+void RingEnd::attach(Machine& machine, std::uint64_t offset) {
+    const RingShape shape(machine.size());
+    memory_ = machine.segment().map({offset, shape.bytes()});
+    machine_ = &machine;
+    offset_ = offset;
+    control_ = reinterpret_cast<RingControl*>(memory_.data());
+    cells_ = reinterpret_cast<Cell*>(control_ + 1);
+    cell_mask_ = shape.cells - 1;
+    data_ = memory_.data() + shape.data_start();
+}
+
+void RingWriter::open(Machine& machine, int own_inbox, int reader, int reader_inbox) {
+    const RingShape shape(machine.size());
+    data_ends_ = std::make_unique<std::uint32_t[]>(shape.cells);
+    attach(machine, machine.segment().reserve(shape.bytes()).offset);
+    other_ = &machine.member(reader);
+    reader_inbox_ = reader_inbox;
+    count_limit_ = shape.cells;
+    control_->writer = machine.own_index();
+    control_->writer_inbox = own_inbox;
+}
+
+void RingWriter::widen() {
+    if (window_ != RingShape::wide_data && machine_->grant_wide_ring()) window_ = RingShape::wide_data;
+}
+
+// Reads the reader's count, which costs a cache miss, so only when the ring looks full.
+bool RingWriter::reclaim() {
+    if (!is_open()) return false;
+    const std::uint32_t consumed = control_->consumed.load(std::memory_order_acquire);
+    const std::uint32_t limit = consumed + cell_mask_ + 1;
+    if (limit == count_limit_) return false;
+    count_limit_ = limit;
+    data_freed_ = data_ends_[(consumed - 1) & cell_mask_];
+    return true;
+}
+
+void RingWriter::knock() {
+    if (control_->watched.exchange(true)) return;
+    std::atomic<std::uint64_t>& newest = other_->knocks[reader_inbox_].newest;
+    control_->earlier_knock = newest.load();
+    while (!newest.compare_exchange_weak(control_->earlier_knock, offset_)) continue;
+}
+
+RingReader::RingReader(Machine& machine, std::uint64_t offset) {
+    attach(machine, offset);
+    other_ = &machine.member(control_->writer);
+}
+
+}  // namespace methane::shm

@@ -1,0 +1,49 @@
+#include "shm/segment.hpp"
+
+#include <fcntl.h>
+
+namespace methane::shm {
+
+Descriptor Segment::create_file() { return {memfd_create("methane", MFD_CLOEXEC), "create shared memory"}; }
+
+Segment::Segment(Descriptor file) : file_(std::move(file)) {
+    grow_to(first_offset());
+    first_page_ = map({0, first_offset()});
+}
+
+std::uint64_t Segment::first_offset() { return whole_pages(1); }
+
+std::uint64_t Segment::whole_pages(std::uint64_t bytes) {
+    const auto page = static_cast<std::uint64_t>(getpagesize());
+    return (bytes + page - 1) / page * page;
+}
+
+// Unlike ftruncate, this never shrinks a file that another member has just grown.
+void Segment::grow_to(std::uint64_t size) const {
+    check_system(TEMP_FAILURE_RETRY(fallocate(file_.get(), 0, static_cast<off_t>(size) - 1, 1)),
+                 "grow shared memory");
+}
+
+Extent Segment::reserve(std::uint64_t bytes) {
+    auto& reserved = *reinterpret_cast<std::atomic<std::uint64_t>*>(first_page_.data());
+    const std::uint64_t size = whole_pages(bytes == 0 ? 1 : bytes);
+    const Extent extent{first_offset() + reserved.fetch_add(size), size};
+    grow_to(extent.offset + size);
+    return extent;
+}
+
+Mapping Segment::map(Extent extent) const {
+    void* address = mmap(nullptr, extent.size, PROT_READ | PROT_WRITE, MAP_SHARED, file_.get(),
+                         static_cast<off_t>(extent.offset));
+    if (address == MAP_FAILED) throw_system_error("map shared memory");
+    // A forked child must not write into its parent's messages.
+    madvise(address, extent.size, MADV_DONTFORK);
+    return {address, extent.size};
+}
+
+void Segment::discard(Extent extent) const {
+    fallocate(file_.get(), FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, static_cast<off_t>(extent.offset),
+              static_cast<off_t>(extent.size));
+}
+
+}  // namespace methane::shm
