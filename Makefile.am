@@ -32,6 +32,7 @@ include src/mpi/Makefile.mk
 include src/binding/Makefile.mk
 include src/tools/Makefile.mk
 include test/Makefile.mk
+include bench/Makefile.mk
 
 # For maint/lint.
 .PHONY: print-c-flags print-cxx-flags

@@ -7,6 +7,7 @@ test_support_libshell_a_SOURCES = test/support/shell.cpp test/support/shell.hpp
 
 UNIT_TEST_LIBS = test/support/libshell.a libcore.la $(GTEST_LIBS) -lgtest_main
 
+include test/simulator/Makefile.mk
 include test/unit/Makefile.mk
 include test/mpi/Makefile.mk
 include test/abi/Makefile.mk

@@ -13,7 +13,7 @@ libcore_la_SOURCES += \
     src/coll/algorithms/tables.cpp src/coll/algorithms/tables.hpp \
     src/coll/algorithms/engines/arrivals.cpp src/coll/algorithms/engines/arrivals.hpp \
     src/coll/algorithms/engines/assembly.cpp src/coll/algorithms/engines/assembly.hpp \
-    src/coll/algorithms/engines/batch.hpp \
+    src/coll/algorithms/engines/batch.cpp src/coll/algorithms/engines/batch.hpp \
     src/coll/algorithms/engines/butterflies.cpp src/coll/algorithms/engines/butterflies.hpp \
     src/coll/algorithms/engines/cuts.hpp \
     src/coll/algorithms/engines/folding.hpp \

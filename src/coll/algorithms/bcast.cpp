@@ -175,7 +175,7 @@ constexpr Algorithm rows[] = {
      .defaults = {.segment = usual_segment},
      .variants = {"chain", "scatter"}},
     {.name = "circulant",
-     .summary = "Träff's schedule on a circulant graph; the optimal m - 1 + log p rounds, n bytes",
+     .summary = "Träff's schedule on a circulant graph; the optimal m - 1 + log p rounds of one segment",
      .run = on_bytes_if_segmented<by_timetable<CirculantTimetable>>,
      .defaults = {.segment = usual_segment}},
     {.name = "double_binary_tree",

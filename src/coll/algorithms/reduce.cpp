@@ -110,7 +110,7 @@ constexpr Algorithm rows[] = {
      .defaults = {.segment = usual_segment},
      .unrepeatable = true},
     {.name = "circulant",
-     .summary = "Träff's broadcast schedule run backwards; the optimal m - 1 + log p rounds, n bytes",
+     .summary = "Träff's broadcast schedule run backwards; the optimal m - 1 + log p rounds of one segment",
      .run = with_result_everywhere<by_timetable<CirculantTimetable>>,
      .needs = Fact::commutative,
      .defaults = {.segment = usual_segment}},

@@ -1,8 +1,5 @@
 #include "coll/schedules/butterfly.hpp"
 
-#include <algorithm>
-#include <bit>
-
 #include "coll/schedules/negabinary.hpp"
 
 namespace methane::coll {
@@ -57,7 +54,6 @@ Butterfly Butterfly::swing(int rank, int size) { return {Kind::swing, rank, size
 
 Butterfly Butterfly::mesh(int rank, int size, int dimensions) {
     Widths sides;
-    dimensions = std::min(dimensions, static_cast<int>(std::bit_width(static_cast<unsigned>(size))));
     for (int rest = size; dimensions > 0; --dimensions) {
         const int side = divisor_near_root(rest, dimensions);
         if (side > 1) sides.push_back(side);

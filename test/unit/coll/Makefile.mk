@@ -1,5 +1,8 @@
-check_PROGRAMS += test/unit/coll_test
-TESTS += test/unit/coll_test
-test_unit_coll_test_SOURCES = \
-    test/unit/coll/schedules_test.cpp
-test_unit_coll_test_LDADD = $(UNIT_TEST_LIBS)
+check_PROGRAMS += test/unit/algorithms_test
+TESTS += test/unit/algorithms_test
+test_unit_algorithms_test_SOURCES = \
+    test/unit/coll/algorithms_test.cpp \
+    test/unit/coll/costs_test.cpp \
+    test/unit/coll/schedules_test.cpp \
+    test/unit/coll/simulator_test.cpp
+test_unit_algorithms_test_LDADD = test/libsimulator.la $(UNIT_TEST_LIBS)

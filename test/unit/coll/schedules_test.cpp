@@ -131,7 +131,8 @@ TEST(Butterflies, ReachEveryRankOnceAndDivideTheSlots) {
     for (int size = 1; size <= 70; ++size) {
         for (const int radix : {2, 3, 4, 7, largest_radix}) {
             expect_complete([&](int rank) { return Butterfly::near_first(rank, size, radix); }, size, true);
-            expect_complete([&](int rank) { return Butterfly::far_first(rank, size, radix, size / 2); }, size, false);
+            expect_complete([&](int rank) { return Butterfly::far_first(rank, size, radix, size / 2); }, size,
+                            false);
         }
         for (const int dimensions : {2, 3}) {
             expect_complete([&](int rank) { return Butterfly::mesh(rank, size, dimensions); }, size, false);

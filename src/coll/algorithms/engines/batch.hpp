@@ -10,15 +10,11 @@ class Batch {
 public:
     explicit Batch(View view) : view_(view) {}
 
-    void send(const ConstBuffer& data, int to) {
-        if (data.bytes() > 0) keep(view_.post_send(data, to));
-    }
-    void receive(const Buffer& buffer, int from) {
-        if (buffer.bytes() > 0) keep(view_.post_receive(buffer, from));
-    }
+    void send(const ConstBuffer& data, int to);
+    void receive(const Buffer& buffer, int from);
     // Messages whose whole meaning is that they arrive.
-    void signal(int to) { keep(view_.post_send({}, to)); }
-    void expect_signal(int from) { keep(view_.post_receive({}, from)); }
+    void signal(int to);
+    void expect_signal(int from);
 
     int pending() const { return static_cast<int>(transfers_.size()); }
 
@@ -30,18 +26,10 @@ private:
         goal::All all;
         Transfers& transfers;
         bool reached() { return all.reached(); }
-        void conclude(Call& call) const {
-            all.conclude(call);
-            transfers.clear();
-        }
+        void conclude(Call& call) const;
     };
 
-    void keep(Transfer transfer) {
-        constexpr std::size_t usual_size = 8;
-        if (!transfer) return;
-        transfers_.reserve(usual_size);
-        transfers_.push_back(std::move(transfer));
-    }
+    void keep(Transfer transfer);
 
     View view_;
     Transfers transfers_;

@@ -69,15 +69,15 @@ Links Links::star(const View& view, int root) {
 }
 
 Tree knomial(const View& view, int root, const Parameters& parameters) {
-    return knomial_tree(view.rank(), view.size(), root, std::min(parameters.radix, largest_radix));
+    return knomial_tree(view.rank(), view.size(), root, parameters.radix);
 }
 
 Tree kary(const View& view, int root, const Parameters& parameters) {
-    return kary_tree(view.rank(), view.size(), root, std::min(parameters.radix, largest_radix));
+    return kary_tree(view.rank(), view.size(), root, parameters.radix);
 }
 
 Tree chains(const View& view, int root, const Parameters& parameters) {
-    return chain_tree(view.rank(), view.size(), root, std::min(parameters.ways, largest_radix));
+    return chain_tree(view.rank(), view.size(), root, parameters.ways);
 }
 
 Tree in_order(const View& view, int root, const Parameters&) {
