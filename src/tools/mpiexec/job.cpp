@@ -1,6 +1,5 @@
 #include "tools/mpiexec/job.hpp"
 
-#include <fmt/format.h>
 #include <sys/wait.h>
 
 #include <algorithm>
@@ -75,8 +74,6 @@ void Job::start_ranks() {
                               .pmi_socket = server_.add_rank(application_of_[rank])};
         processes_.push_back(spawner_.start(programs[application_of_[rank]], setup));
         running_[processes_.back().id()] = rank;
-        if (report_binding_ && !plan.empty())
-            errors().say(fmt::format("rank {} is bound to CPU {}", rank, fmt::join(setup.cpus, ",")));
     }
 }
 
@@ -85,7 +82,6 @@ void Job::check_settings(const Program& program) {
     Settings settings;
     for (const std::string& complaint : settings.read(null_terminated(program.environment).data()))
         on_warning(complaint);
-    if (*settings.verbose > 0) report_binding_ = true;
 }
 
 void Job::supervise() {

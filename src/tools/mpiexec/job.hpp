@@ -62,7 +62,6 @@ private:
     std::deque<Process> processes_;    // by rank
     std::map<pid_t, int> running_;     // ranks by process id
 
-    bool report_binding_ = false;
     std::set<std::string> warnings_;
     std::optional<Failure> failure_, pending_abort_;
     Clock::time_point abort_time_;
