@@ -5,3 +5,5 @@ include test/unit/coll/Makefile.mk
 include test/unit/netmod/Makefile.mk
 include test/unit/pmi/Makefile.mk
 include test/unit/tools/Makefile.mk
+include test/unit/device/Makefile.mk
+include test/unit/shm/Makefile.mk

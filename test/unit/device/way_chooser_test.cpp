@@ -1,0 +1,48 @@
+#include "device/way_chooser.hpp"
+
+#include <gtest/gtest.h>
+
+#include <map>
+
+namespace methane::device {
+namespace {
+
+// A made-up machine on which each way takes a fixed time.
+struct Machine {
+    std::map<Way, int> run(int messages, const std::map<Way, Clock::duration>& times,
+                           bool kernel_copy_allowed = true) {
+        std::map<Way, int> uses;
+        for (int message = 0; message < messages; ++message) {
+            const Way way = chooser.choose(mebibyte, kernel_copy_allowed);
+            const Clock::time_point start = now;
+            chooser.record(mebibyte, way, start, now += times.at(way));
+            ++uses[way];
+        }
+        return uses;
+    }
+
+    WayChooser chooser;
+    Clock::time_point now;
+};
+
+const std::map<Way, Clock::duration> near = {
+    {Way::packets, 20us}, {Way::uncached_packets, 50us}, {Way::kernel_copy, 30us}};
+const std::map<Way, Clock::duration> far = {
+    {Way::packets, 90us}, {Way::uncached_packets, 50us}, {Way::kernel_copy, 35us}};
+
+TEST(WayChooser, FollowsTheFastestWayAsTheMachineChanges) {
+    Machine machine;
+    EXPECT_GT(machine.run(5000, near)[Way::packets], 4850);
+    EXPECT_GT(machine.run(5000, far)[Way::kernel_copy], 4850);
+    EXPECT_GT(machine.run(5000, near)[Way::packets], 4000);
+}
+
+TEST(WayChooser, NeverPicksADeniedWay) {
+    Machine machine;
+    std::map<Way, int> uses = machine.run(5000, far, false);
+    EXPECT_EQ(uses[Way::kernel_copy], 0);
+    EXPECT_GT(uses[Way::uncached_packets], 4850);
+}
+
+}  // namespace
+}  // namespace methane::device

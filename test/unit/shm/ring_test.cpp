@@ -1,0 +1,100 @@
+#include "shm/ring.hpp"
+
+#include <gtest/gtest.h>
+
+#include <deque>
+#include <random>
+
+#include "shm/inbox.hpp"
+
+namespace methane::shm {
+namespace {
+
+using Header = std::array<std::uint64_t, 2>;
+
+struct Written {
+    std::uint8_t kind;
+    Header header;
+    std::vector<std::byte> payload;
+};
+
+// A process that writes to itself.
+class Rings : public testing::Test {
+protected:
+    static bool write(RingWriter& writer, const Written& record) {
+        std::byte* room = writer.claim(record.payload.size());
+        if (!room) return false;
+        std::copy(record.payload.begin(), record.payload.end(), room);
+        writer.publish(record.kind, record.header, record.payload.size());
+        return true;
+    }
+
+    // Takes one record from each ring that has one.
+    std::vector<Written> read() {
+        std::vector<Written> records;
+        inbox.poll([&](Inbox::Source& source) {
+            const Record record = source.ring.take();
+            Header header;
+            std::memcpy(&header, record.header, sizeof header);
+            records.push_back({record.kind, header, {record.payload.begin(), record.payload.end()}});
+            source.ring.release();
+        });
+        return records;
+    }
+
+    Machine machine{Segment::create_file(), 1, 0, {1, {0}, std::nullopt}};
+    Inbox inbox{machine, 0};
+};
+
+TEST_F(Rings, DeliverRandomRecordsInOrderThroughManyLaps) {
+    std::mt19937 random(1);
+    RingWriter writer;
+    writer.open(machine, 0, 0, 0);
+    std::deque<Written> model;
+    int times_full = 0;
+    for (int step = 0; step < 40000; ++step) {
+        if (step == 20000) writer.widen();
+        if (random() % 10 < (step / 4000 % 2 == 0 ? 8U : 2U)) {
+            const std::size_t limit = std::min(writer.largest_payload(), std::size_t{1} << random() % 17);
+            Written record{static_cast<std::uint8_t>(random()), {random(), random()}, {}};
+            record.payload.assign(random() % (limit + 1), static_cast<std::byte>(step));
+            if (write(writer, record)) {
+                model.push_back(record);
+            } else {
+                ASSERT_FALSE(model.empty()) << "an empty ring must have room";
+                ++times_full;
+            }
+            continue;
+        }
+        const std::vector<Written> got = read();
+        ASSERT_EQ(got.size(), model.empty() ? 0U : 1U);
+        if (got.empty()) continue;
+        ASSERT_EQ(got[0].kind, model.front().kind);
+        ASSERT_EQ(got[0].header, model.front().header);
+        ASSERT_TRUE(got[0].payload == model.front().payload) << "step " << step;
+        model.pop_front();
+    }
+    EXPECT_GT(times_full, 0);
+}
+
+TEST_F(Rings, IdleOnesAreDroppedFromPollingAndComeBack) {
+    std::vector<RingWriter> writers(20);
+    for (RingWriter& writer : writers) {
+        writer.open(machine, 0, 0, 0);
+        write(writer, {1, {}, {}});
+    }
+    EXPECT_EQ(read().size(), 20U);
+    EXPECT_EQ(inbox.watched_count(), 20U);
+
+    for (int poll = 0; poll < 10000; ++poll) read();
+    EXPECT_EQ(inbox.watched_count(), 0U);
+
+    write(writers[7], {2, {}, {}});
+    const std::vector<Written> got = read();
+    ASSERT_EQ(got.size(), 1U);
+    EXPECT_EQ(got[0].kind, 2);
+    EXPECT_EQ(inbox.watched_count(), 1U);
+}
+
+}  // namespace
+}  // namespace methane::shm
