@@ -45,7 +45,8 @@ public:
         note_backlog();
     }
     void tell_what_waits();
-    bool has_backlog() const { return !notices_.empty() || !sends.empty() || !ranges.empty(); }
+    bool has_notices() const { return !notices_.empty(); }
+    bool has_backlog() const { return has_notices() || !sends.empty() || !ranges.empty(); }
     // Has progress come back to this peer until nothing waits for the link.
     void note_backlog();
 

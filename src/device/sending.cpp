@@ -47,7 +47,8 @@ bool announce(Peer& peer, Send& send) {
         return true;
     }
 
-    std::byte* room = peer.claim(sizeof(Offer));
+    // An offer must not overtake the retraction of an earlier one that had the same id.
+    std::byte* room = peer.has_notices() ? nullptr : peer.claim(sizeof(Offer));
     if (!room) return false;
     const Count longest_push =
         peer.is_local ? longest_local_push : static_cast<Count>(peer.vci.network->limits.eager);
