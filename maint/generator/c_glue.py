@@ -119,7 +119,8 @@ def chapter_source(chapter: str, procedures: list[Procedure], unbuilt: set[str])
     yield from (*includes(chapter, built), "")
     if len(built) < len(procedures):
         yield from ('#pragma GCC diagnostic ignored "-Wunused-parameter"', "")
-    yield from ("namespace methane::c {", 'extern "C" {', "")
+    # Inside a namespace, g++ does not take a function's visibility from its declaration in mpi.h.
+    yield from ("namespace methane::c {", "#pragma GCC visibility push(default)", 'extern "C" {', "")
     for procedure in procedures:
         yield from definition(procedure, is_built=procedure.name not in unbuilt)
-    yield from ('}  // extern "C"', "}  // namespace methane::c")
+    yield from ('}  // extern "C"', "#pragma GCC visibility pop", "}  // namespace methane::c")
