@@ -63,6 +63,8 @@ def converted_call(procedure: Procedure) -> Iterator[str]:
             stores.append(f"{local}.store({owner});")
     if last := procedure.form_parameters:
         arguments[-last:] = ["{" + ", ".join(arguments[-last:]) + "}"]
+    if "width" in procedure.marks:
+        arguments.append("api::Width::large" if procedure.is_wide else "api::Width::plain")
     call = f"api::{procedure.function}({', '.join(arguments)})"
     if procedure.result:
         yield f"return {procedure.result.codec}::out({call});"

@@ -11,7 +11,7 @@ from .lines import Line, read_lines
 
 INPUT_MODES = ("", "optional", "unchecked", "at")
 OUTPUT_MODES = ("out", "inout", "wanted", "always", "free", "spend")
-MARKS = {"anytime", "extension", "narrow", "nonblocking", "persistent", "quiet", "raw", "variadic"}
+MARKS = {"anytime", "extension", "narrow", "nonblocking", "persistent", "quiet", "raw", "variadic", "width"}
 
 ABBREVIATION = re.compile(r"let (?P<name>\w+) = (?P<parameters>.+)")
 ROW = re.compile(

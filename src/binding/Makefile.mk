@@ -14,3 +14,8 @@ libbinding_la_SOURCES += \
     src/binding/collective_arguments.cpp src/binding/collective_arguments.hpp \
     src/binding/collectives.cpp src/binding/collectives.hpp \
     src/binding/neighborhood.cpp src/binding/neighborhood.hpp
+
+libbinding_la_SOURCES += \
+    src/binding/datatype_constructors.cpp src/binding/datatype_queries.cpp src/binding/datatypes.hpp \
+    src/binding/ops.cpp src/binding/ops.hpp \
+    src/binding/packing.cpp src/binding/packing.hpp

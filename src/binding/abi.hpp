@@ -7,6 +7,7 @@
 #include <string_view>
 
 #include "base/error.hpp"
+#include "datatype/constructors.hpp"
 
 namespace methane::abi {
 
@@ -24,6 +25,12 @@ int last_error_code();
 // What the user sees for a rank or a tag that may be a sentinel.
 int rank_value(int rank);
 int tag_value(int tag);
+
+// What the user passed to a datatype constructor, for MPI_Type_get_contents.
+int order_value(ArrayOrder order);
+int distribution_value(Distribution distribution);
+int distribution_argument_value(int argument);
+int index_value(int index);
 
 // The MPI_MAX_... constants.
 struct Limits {

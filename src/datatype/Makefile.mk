@@ -10,8 +10,10 @@ libcore_la_SOURCES += \
     src/datatype/copiers.cpp src/datatype/copiers.hpp \
     src/datatype/datatype.cpp src/datatype/datatype.hpp \
     src/datatype/derived.cpp src/datatype/derived.hpp \
+    src/datatype/external32.cpp src/datatype/external32.hpp \
     src/datatype/kernels.cpp src/datatype/kernels.hpp \
     src/datatype/layout.cpp src/datatype/layout.hpp \
+    src/datatype/lookup.cpp src/datatype/lookup.hpp \
     src/datatype/op.cpp src/datatype/op.hpp \
     src/datatype/pack.cpp src/datatype/pack.hpp \
     src/datatype/recipe.hpp \

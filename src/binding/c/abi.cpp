@@ -4,7 +4,11 @@
 #include <array>
 #include <mutex>
 
+#include "binding/c/glue/darg.hpp"
+#include "binding/c/glue/distribution.hpp"
 #include "binding/c/glue/error_class.hpp"
+#include "binding/c/glue/index.hpp"
+#include "binding/c/glue/order.hpp"
 #include "binding/c/glue/rank.hpp"
 #include "binding/c/glue/tag.hpp"
 
@@ -76,6 +80,10 @@ std::optional<std::string> error_sentence(int code) {
 int last_error_code() { return MPI_ERR_LASTCODE; }
 int rank_value(int rank) { return c::RankCodec::out(rank); }
 int tag_value(int tag) { return c::TagCodec::out(tag); }
+int order_value(ArrayOrder order) { return c::OrderCodec::out(order); }
+int distribution_value(Distribution distribution) { return c::DistributionCodec::out(distribution); }
+int distribution_argument_value(int argument) { return c::DargCodec::out(argument); }
+int index_value(int index) { return c::IndexCodec::out(index); }
 
 const Limits& limits() {
     static constexpr Limits values{.error_string = MPI_MAX_ERROR_STRING,
