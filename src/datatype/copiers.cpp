@@ -145,8 +145,6 @@ Count scatter_runs(std::byte* to, const std::byte* from, std::span<const Layout>
     return done;
 }
 
-bool can_shuffle() { return has_masked_stores; }
-
 template <typename Lane>
 void shuffle_lanes(std::byte* to, Count to_stride, const std::byte* from, Count from_stride, Count count,
                    const Shuffle& shuffle) {
@@ -168,12 +166,11 @@ void shuffle_lanes(std::byte* to, Count to_stride, const std::byte* from, Count 
     }
 }
 
-void shuffle_strided([[maybe_unused]] std::byte* to, [[maybe_unused]] Count to_stride,
-                     [[maybe_unused]] const std::byte* from, [[maybe_unused]] Count from_stride,
-                     [[maybe_unused]] Count count, [[maybe_unused]] const Shuffle& shuffle) {
+ShuffleLoop shuffle_loop_for([[maybe_unused]] Count lane_size) {
 #if HWY_TARGET == HWY_AVX3
-    const auto loop = shuffle.lane_size == 1 ? shuffle_lanes<std::uint8_t> : shuffle_lanes<std::uint32_t>;
-    loop(to, to_stride, from, from_stride, count, shuffle);
+    return lane_size == 1 ? shuffle_lanes<std::uint8_t> : shuffle_lanes<std::uint32_t>;
+#else
+    return nullptr;
 #endif
 }
 
@@ -187,8 +184,7 @@ namespace methane {
 HWY_EXPORT(copier_for);
 HWY_EXPORT(gather_runs);
 HWY_EXPORT(scatter_runs);
-HWY_EXPORT(can_shuffle);
-HWY_EXPORT(shuffle_strided);
+HWY_EXPORT(shuffle_loop_for);
 
 const RunCopier& copier_for(Count size) { return HWY_DYNAMIC_DISPATCH(copier_for)(size); }
 
@@ -200,12 +196,7 @@ Count scatter_runs(std::byte* to, const std::byte* from, std::span<const Layout>
     return HWY_DYNAMIC_DISPATCH(scatter_runs)(to, from, runs);
 }
 
-bool can_shuffle() { return HWY_DYNAMIC_DISPATCH(can_shuffle)(); }
-
-void shuffle_strided(std::byte* to, Count to_stride, const std::byte* from, Count from_stride, Count count,
-                     const Shuffle& shuffle) {
-    HWY_DYNAMIC_DISPATCH(shuffle_strided)(to, to_stride, from, from_stride, count, shuffle);
-}
+ShuffleLoop shuffle_loop_for(Count lane_size) { return HWY_DYNAMIC_DISPATCH(shuffle_loop_for)(lane_size); }
 
 }  // namespace methane
 #endif

@@ -33,14 +33,20 @@ Count scatter_runs(std::byte* to, const std::byte* from, std::span<const Layout>
 struct Shuffle {
     static constexpr int lanes = 16;
 
-    Count lane_size = 0;
     std::uint16_t load_mask = 0;
     std::uint16_t store_mask = 0;
     std::array<std::uint8_t, lanes> sources{};  // the loaded lane that each stored lane takes
 };
 
+using ShuffleLoop = void (*)(std::byte* to, Count to_stride, const std::byte* from, Count from_stride,
+                             Count count, const Shuffle& shuffle);
+
+// Null unless the processor has true masked stores; an imitation would write to the gaps.
+ShuffleLoop shuffle_loop_for(Count lane_size);
+
 // Moves as many turns of a strided loop at once as fit in a vector.
 struct Sieve {
+    ShuffleLoop loop = nullptr;
     Count turns = 0;
     Shuffle pack;
     Shuffle unpack;
@@ -48,10 +54,5 @@ struct Sieve {
 
 // Gives nothing where plain moves would be as fast.
 std::optional<Sieve> plan_sieve(std::span<const BodyRun> body, Count stride, Count turns);
-
-// Only a processor with true masked stores can shuffle; others would write to the gaps.
-bool can_shuffle();
-void shuffle_strided(std::byte* to, Count to_stride, const std::byte* from, Count from_stride, Count count,
-                     const Shuffle& shuffle);
 
 }  // namespace methane

@@ -30,7 +30,7 @@ struct Packing {
         run.copier->gather(packed, packed_stride, as_pointer(origin), offsets, count, run.size);
     }
     void sift(const Sieve& sieve, Count packed_stride, Count address, Count stride, Count count) const {
-        shuffle_strided(packed, packed_stride, as_pointer(address), stride, count, sieve.pack);
+        sieve.loop(packed, packed_stride, as_pointer(address), stride, count, sieve.pack);
     }
 };
 
@@ -52,7 +52,7 @@ struct Unpacking {
         run.copier->scatter(as_pointer(origin), offsets, packed, packed_stride, count, run.size);
     }
     void sift(const Sieve& sieve, Count packed_stride, Count address, Count stride, Count count) const {
-        shuffle_strided(as_pointer(address), stride, packed, packed_stride, count, sieve.unpack);
+        sieve.loop(as_pointer(address), stride, packed, packed_stride, count, sieve.unpack);
     }
 };
 

@@ -8,7 +8,7 @@ namespace methane {
 std::optional<Sieve> plan_sieve(std::span<const BodyRun> body, Count stride, Count turns) {
     constexpr Count word = 4;
     constexpr Count fewest_runs_replaced = 3;
-    if (body.empty() || stride <= 0 || !can_shuffle()) return std::nullopt;
+    if (body.empty() || stride <= 0) return std::nullopt;
 
     // Lanes follow memory order, so the runs must ascend, and the turns must not interleave.
     Count reach = 0;
@@ -24,7 +24,8 @@ std::optional<Sieve> plan_sieve(std::span<const BodyRun> body, Count stride, Cou
 
     Sieve sieve;
     sieve.turns = std::min(turns, (window - reach) / stride + 1);
-    if (sieve.turns * std::ssize(body) < fewest_runs_replaced) return std::nullopt;
+    sieve.loop = shuffle_loop_for(lane_size);
+    if (!sieve.loop || sieve.turns * std::ssize(body) < fewest_runs_replaced) return std::nullopt;
 
     std::uint8_t packed_lane = 0;
     for (Count turn = 0; turn < sieve.turns; ++turn) {
@@ -38,7 +39,6 @@ std::optional<Sieve> plan_sieve(std::span<const BodyRun> body, Count stride, Cou
             }
         }
     }
-    sieve.pack.lane_size = sieve.unpack.lane_size = lane_size;
     sieve.unpack.load_mask = sieve.pack.store_mask;
     sieve.unpack.store_mask = sieve.pack.load_mask;
     return sieve;
