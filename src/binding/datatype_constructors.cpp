@@ -2,11 +2,13 @@
 #include <tuple>
 
 #include "binding/abi.hpp"
-#include "binding/attributes.hpp"
 #include "binding/datatypes.hpp"
 #include "datatype/derived.hpp"
 
 namespace methane::api {
+
+void copy_type_attributes(const Datatype& from, const Datatype& to);
+
 namespace {
 
 // Writes down a constructor's arguments, in their order, where MPI_Type_get_contents will look for them.
