@@ -72,6 +72,13 @@ private:
     Object* object_ = nullptr;
 };
 
+// For a predefined object, made on first use: `static Group& empty = permanent(new Group)`.
+template <typename Object>
+Object& permanent(Object* object) {
+    object->make_permanent();
+    return *object;
+}
+
 template <typename Object, typename... Arguments>
 Ref<Object> make_ref(Arguments&&... arguments) {
     return Ref<Object>(new Object(std::forward<Arguments>(arguments)...));

@@ -19,3 +19,13 @@ libbinding_la_SOURCES += \
     src/binding/datatype_constructors.cpp src/binding/datatype_queries.cpp src/binding/datatypes.hpp \
     src/binding/ops.cpp src/binding/ops.hpp \
     src/binding/packing.cpp src/binding/packing.hpp
+
+libbinding_la_SOURCES += \
+    src/binding/attributes.cpp src/binding/attributes.hpp \
+    src/binding/communicators.cpp src/binding/communicators.hpp \
+    src/binding/environment.cpp src/binding/environment.hpp \
+    src/binding/errors.cpp src/binding/errors.hpp \
+    src/binding/groups.cpp src/binding/groups.hpp \
+    src/binding/info.cpp src/binding/info.hpp \
+    src/binding/processes.hpp \
+    src/binding/topologies.cpp src/binding/topologies.hpp

@@ -21,7 +21,7 @@ inline constexpr int win_base = invalid + 8, win_size = invalid + 9, win_disp_un
                      win_create_flavor = invalid + 11, win_model = invalid + 12;
 }  // namespace keyval
 
-// A user's key. It lives on after it is freed, for as long as attributes use it.
+// A user's key. After it is freed, its number stays valid for as long as attributes use it.
 struct Keyval : RefCounted {
     // Both fail by throwing, and either may be empty. Copy returns whether the new object gets `copy`.
     using Copy =
@@ -49,8 +49,8 @@ public:
     void set(const RefCounted& owner, Keyval& key, void* value);
     void erase(const RefCounted& owner, const Keyval& key);
 
-    // Gives a new object what the copy callbacks let it have.
-    void copy_to(const RefCounted& owner, Attributes& target) const;
+    // Gives a new object what the copy callbacks let it have. If one fails, the copies so far are deleted.
+    void copy_to(const RefCounted& owner, const RefCounted& new_owner, Attributes& target) const;
     // Deletes them all, newest first, also those that the callbacks set meanwhile.
     void clear(const RefCounted& owner);
 
@@ -59,6 +59,10 @@ private:
         Ref<Keyval> key;
         void* value;
     };
+
+    std::vector<Entry> snapshot() const;
+    void store(Keyval& key, void* value);
+    void drop(const Keyval& key);
 
     mutable SpinLock lock_;
     std::vector<Entry> entries_;

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <memory>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -21,13 +20,12 @@ public:
     static Comm& world();
     static Comm& self();
 
-    Comm() = default;
     // Takes its error handler from `parent`. It has no team until set_team().
     explicit Comm(const Comm* parent);
 
     // False while MPI_Comm_idup is still making it.
     bool has_team() const { return static_cast<bool>(team_); }
-    void set_team(Ref<device::Team> team);
+    void set_team(Ref<device::Team> team) { team_ = std::move(team); }
 
     device::Team& team() const { return *team_; }
     int rank() const { return team_->rank(); }
@@ -62,14 +60,16 @@ public:
     void require_inter() const;
 
 private:
+    explicit Comm(std::string_view name) : name_(name) {}
+
     Ref<device::Team> team_;
     Ref<const Topology> topology_;
     Attributes attributes_;
+    Info hints_;
 
     mutable SpinLock lock_;            // for the members below
     Ref<ErrorHandler> error_handler_;  // null stands for MPI_ERRORS_ARE_FATAL
     std::string name_;
-    std::vector<Info::Entry> hints_;
 };
 
 }  // namespace methane

@@ -34,7 +34,7 @@ public:
 
 private:
     enum class Action { end_job, return_code, call_function };
-    explicit ErrorHandler(Action action) : action_(action) { make_permanent(); }
+    explicit ErrorHandler(Action action) : action_(action) {}
 
     Action action_ = Action::call_function;
     ObjectKind kind_ = ObjectKind::comm;

@@ -26,8 +26,7 @@ public:
     // This process's rank, or `undefined`.
     int rank() const { return members_.rank_of(device::own_process()); }
 
-    // The rank in `other` of the member with that rank here, or `undefined`. proc_null stays as it is.
-    int translate(int rank, const Group& other) const;
+    bool contains(device::ProcessId process) const { return members_.rank_of(process) != undefined; }
 
     Ref<Group> united_with(const Group& other) const;
     Ref<Group> intersected_with(const Group& other) const;

@@ -17,7 +17,7 @@ public:
         std::string key, value;
     };
 
-    // MPI_INFO_ENV.
+    // MPI_INFO_ENV. MPI_Init fills it.
     static Info& environment();
 
     Info() = default;

@@ -25,7 +25,7 @@ void finalize();
 ThreadLevel thread_level();
 bool is_main_thread();
 
-// Ends the job with one message: "rank 3 on <host>: <what>". Works in any phase.
+// Ends the job with one message: "rank 3: <what> (on <host>)". Works in any phase.
 [[noreturn]] void abort_job(int exit_code, std::string_view what);
 
 std::string host_name();

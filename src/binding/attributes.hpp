@@ -1,0 +1,26 @@
+#pragma once
+
+#include "datatype/datatype.hpp"
+#include "mpi/attributes.hpp"
+#include "mpi/comm.hpp"
+
+namespace methane::api {
+
+void comm_create_keyval(Keyval::Copy on_copy, Keyval::Delete on_delete, int& key, void* extra_state);
+void comm_free_keyval(int& key);
+void comm_set_attr(Comm& comm, int key, void* value);
+void comm_get_attr(Comm& comm, int key, void*& value, bool& found);
+void comm_delete_attr(Comm& comm, int key);
+
+void type_create_keyval(Keyval::Copy on_copy, Keyval::Delete on_delete, int& key, void* extra_state);
+void type_free_keyval(int& key);
+void type_set_attr(const Datatype& type, int key, void* value);
+void type_get_attr(const Datatype& type, int key, void*& value, bool& found);
+void type_delete_attr(const Datatype& type, int key);
+
+// For MPI_Type_dup.
+void copy_type_attributes(const Datatype& from, const Datatype& to);
+// For MPI_Type_free, when the user lets go of the last reference.
+void delete_type_attributes(const Datatype& type);
+
+}  // namespace methane::api

@@ -1,0 +1,59 @@
+#include "binding/environment.hpp"
+
+#include <ctime>
+
+#include "base/error.hpp"
+#include "binding/abi.hpp"
+#include "config.h"
+#include "mpi/start_info.hpp"
+
+namespace methane::api {
+namespace {
+
+constexpr int standard_version = 5, standard_subversion = 0;
+
+double in_seconds(const timespec& time) {
+    return static_cast<double>(time.tv_sec) + 1e-9 * static_cast<double>(time.tv_nsec);
+}
+
+}  // namespace
+
+void init_thread(const int* /*argument_count*/, char*** /*arguments*/, ThreadLevel required,
+                 ThreadLevel& provided) {
+    runtime::initialize(required);
+    describe_start(Info::environment(), {}, abi::limits().info_value);
+    provided = required;
+}
+
+void init(const int* argument_count, char*** arguments) {
+    ThreadLevel provided{};
+    init_thread(argument_count, arguments, ThreadLevel::single, provided);
+}
+
+void abort(const Comm* /*comm*/, int code) {
+    runtime::abort_job(code, fmt::format("the program called MPI_Abort with code {}", code));
+}
+
+void get_version(int& version, int& subversion) {
+    version = standard_version;
+    subversion = standard_subversion;
+}
+
+void get_library_version(std::string& text) {
+    text = fmt::format("Methane {} (MPI {}.{})", PACKAGE_VERSION, standard_version, standard_subversion);
+}
+
+// Counts from the machine's boot, so the ranks of one machine can compare their times.
+double wtime() {
+    timespec now{};
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return in_seconds(now);
+}
+
+double wtick() {
+    timespec resolution{};
+    clock_getres(CLOCK_MONOTONIC, &resolution);
+    return in_seconds(resolution);
+}
+
+}  // namespace methane::api

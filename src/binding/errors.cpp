@@ -1,0 +1,71 @@
+#include "binding/errors.hpp"
+
+#include "binding/abi.hpp"
+#include "binding/arguments.hpp"
+#include "mpi/error_text.hpp"
+
+namespace methane::api {
+namespace {
+
+std::optional<int> class_of(int code) {
+    if (const auto known = abi::error_class(code)) return abi::error_value(*known);
+    if (const auto added = user_errors().find(code)) return added->error_class;
+    return std::nullopt;
+}
+
+std::optional<std::string> text_of(int code) {
+    if (const auto known = abi::error_class(code))
+        return abi::error_sentence(code).value_or(std::string(error_text(*known)));
+    if (const auto added = user_errors().find(code)) return added->text.value_or("");
+    return std::nullopt;
+}
+
+template <typename Value>
+Value require_known(std::optional<Value> value, int code) {
+    if (!value) throw Error(ErrorClass::arg, "{} is not an error code", code);
+    return *value;
+}
+
+}  // namespace
+
+UserErrors& user_errors() {
+    static UserErrors& errors = *new UserErrors(abi::last_error_code());
+    return errors;
+}
+
+void error_class(int code, int& error_class) { error_class = require_known(class_of(code), code); }
+
+void error_string(int code, std::string& text) { text = require_known(text_of(code), code); }
+
+void add_error_code(int error_class, int& code) {
+    if (class_of(error_class) != error_class || error_class == abi::error_value(ErrorClass::success))
+        throw Error(ErrorClass::arg, "{} is not a class of errors", error_class);
+    code = user_errors().add_code(error_class);
+}
+
+void add_error_string(int code, std::string_view text) {
+    if (text.size() > abi::limits().error_string)
+        throw Error(ErrorClass::arg, "the string has {} characters; MPI_MAX_ERROR_STRING is {}", text.size(),
+                    abi::limits().error_string);
+    user_errors().set_text(code, text);
+}
+
+void comm_create_errhandler(ErrorHandler::Function function, Ref<ErrorHandler>& handler) {
+    if (!function) throw_null("the handler's function");
+    handler = make_ref<ErrorHandler>(ObjectKind::comm, std::move(function));
+}
+
+void comm_set_errhandler(Comm& comm, ErrorHandler& handler) {
+    handler.require_kind(ObjectKind::comm);
+    comm.set_error_handler(handler);
+}
+
+// It succeeds whenever the handler returns.
+void comm_call_errhandler(const Comm& comm, int code) {
+    const std::string text = text_of(code).value_or("");
+    const std::string sentence = fmt::format("the program raised error {} on {}{}{}", code, comm.name(),
+                                             text.empty() ? "" : ": ", text);
+    comm.raise({code, "MPI_Comm_call_errhandler", sentence});
+}
+
+}  // namespace methane::api

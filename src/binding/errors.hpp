@@ -1,0 +1,34 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "mpi/comm.hpp"
+#include "mpi/error_handler.hpp"
+#include "mpi/user_errors.hpp"
+
+namespace methane::api {
+
+UserErrors& user_errors();
+
+void error_class(int code, int& error_class);
+void error_string(int code, std::string& text);
+
+inline void add_error_class(int& error_class) { error_class = user_errors().add_class(); }
+void add_error_code(int error_class, int& code);
+void add_error_string(int code, std::string_view text);
+inline void remove_error_class(int error_class) { user_errors().remove_class(error_class); }
+inline void remove_error_code(int code) { user_errors().remove_code(code); }
+inline void remove_error_string(int code) { user_errors().remove_text(code); }
+
+// The predefined handlers may be freed too, since MPI_Comm_get_errhandler returns them.
+inline void errhandler_free(const ErrorHandler& /*handler*/) {}
+
+void comm_create_errhandler(ErrorHandler::Function function, Ref<ErrorHandler>& handler);
+void comm_set_errhandler(Comm& comm, ErrorHandler& handler);
+inline void comm_get_errhandler(const Comm& comm, Ref<ErrorHandler>& handler) {
+    handler = comm.error_handler();
+}
+void comm_call_errhandler(const Comm& comm, int code);
+
+}  // namespace methane::api

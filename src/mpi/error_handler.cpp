@@ -1,0 +1,52 @@
+#include "mpi/error_handler.hpp"
+
+#include <cstdlib>
+
+#include "base/error.hpp"
+#include "mpi/comm.hpp"
+#include "mpi/runtime.hpp"
+
+namespace methane {
+namespace {
+
+[[noreturn]] void end_job(const Failure& failure) {
+    runtime::abort_job(EXIT_FAILURE, fmt::format("{} failed: {}", failure.procedure, failure.sentence));
+}
+
+}  // namespace
+
+ErrorHandler& ErrorHandler::errors_are_fatal() {
+    static ErrorHandler& handler = permanent(new ErrorHandler(Action::end_job));
+    return handler;
+}
+
+// The standard lets it end more processes than the communicator's.
+ErrorHandler& ErrorHandler::errors_abort() {
+    static ErrorHandler& handler = permanent(new ErrorHandler(Action::end_job));
+    return handler;
+}
+
+ErrorHandler& ErrorHandler::errors_return() {
+    static ErrorHandler& handler = permanent(new ErrorHandler(Action::return_code));
+    return handler;
+}
+
+void ErrorHandler::require_kind(ObjectKind kind) const {
+    if (action_ == Action::call_function && kind != kind_)
+        throw Error(ErrorClass::arg, "the error handler was made for {}, not for {}", plural_name(kind_),
+                    plural_name(kind));
+}
+
+int ErrorHandler::invoke(const RefCounted& object, const Failure& failure) const {
+    if (action_ == Action::end_job) end_job(failure);
+    int code = failure.code;
+    if (action_ == Action::call_function) function_(object, code);
+    return code;
+}
+
+int raise_without_object(const Failure& failure) {
+    if (!runtime::is_running()) end_job(failure);
+    return (Comm::self().has_own_error_handler() ? Comm::self() : Comm::world()).raise(failure);
+}
+
+}  // namespace methane

@@ -1,0 +1,55 @@
+#include "mpi/start_info.hpp"
+
+#include <sys/utsname.h>
+#include <unistd.h>
+
+#include <array>
+#include <climits>
+#include <fstream>
+
+#include "mpi/comm.hpp"
+#include "mpi/runtime.hpp"
+
+namespace methane {
+namespace {
+
+std::vector<std::string> own_command_line() {
+    std::vector<std::string> words;
+    std::ifstream file("/proc/self/cmdline");
+    for (std::string word; std::getline(file, word, '\0');) words.push_back(word);
+    return words;
+}
+
+std::string_view name_of(ThreadLevel level) {
+    constexpr std::string_view names[] = {"MPI_THREAD_SINGLE", "MPI_THREAD_FUNNELED", "MPI_THREAD_SERIALIZED",
+                                          "MPI_THREAD_MULTIPLE"};
+    return names[static_cast<int>(level)];
+}
+
+}  // namespace
+
+void describe_start(Info& info, std::vector<std::string> command_line, std::size_t longest_value) {
+    const auto set = [&](std::string_view key, std::string_view value) {
+        if (!value.empty()) info.set(key, value.substr(0, longest_value));
+    };
+
+    if (command_line.empty()) command_line = own_command_line();
+    if (!command_line.empty()) set("command", command_line.front());
+    std::string arguments;
+    for (std::size_t index = 1; index < command_line.size(); ++index)
+        arguments += (index > 1 ? " " : "") + command_line[index];
+    set("argv", arguments);
+
+    utsname system{};
+    uname(&system);
+    set("host", system.nodename);
+    set("arch", system.machine);
+    std::array<char, PATH_MAX> directory{};
+    if (getcwd(directory.data(), directory.size())) set("wdir", directory.data());
+
+    if (!runtime::is_running()) return;
+    set("maxprocs", std::to_string(Comm::world().size()));
+    set("thread_level", name_of(runtime::thread_level()));
+}
+
+}  // namespace methane
