@@ -28,4 +28,5 @@ libbinding_la_SOURCES += \
     src/binding/groups.cpp src/binding/groups.hpp \
     src/binding/info.cpp src/binding/info.hpp \
     src/binding/processes.hpp \
+    src/binding/tools.cpp src/binding/tools.hpp \
     src/binding/topologies.cpp src/binding/topologies.hpp

@@ -22,6 +22,14 @@ struct Plain {
     static Value out(Value value) { return value; }
 };
 
+// A handle that is an address in C too. The function that takes it checks it.
+template <typename Pointer>
+struct Opaque {
+    using Core = void*;
+    static void* in(Pointer handle) { return handle; }
+    static Pointer out(void* handle) { return static_cast<Pointer>(handle); }
+};
+
 struct Flag {
     using Core = bool;
     static bool in(int value) { return value != 0; }

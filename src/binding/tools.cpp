@@ -1,0 +1,171 @@
+#include "binding/tools.hpp"
+
+#include <algorithm>
+#include <cstring>
+#include <list>
+#include <mutex>
+
+#include "base/settings.hpp"
+#include "binding/arguments.hpp"
+#include "binding/info.hpp"
+#include "mpi/runtime.hpp"
+
+namespace methane::api {
+namespace {
+
+// The room that a tool must have for a setting that is text, unless its value is longer still.
+constexpr int text_room = 4096;
+
+struct VariableHandle {
+    Setting* setting;
+    int count;
+};
+
+struct ToolState {
+    std::mutex mutex;
+    int users = 0;
+    std::list<VariableHandle> handles;
+};
+
+ToolState& state() {
+    static ToolState& tools = *new ToolState;
+    return tools;
+}
+
+[[nodiscard]] std::unique_lock<std::mutex> enter() {
+    std::unique_lock lock(state().mutex);
+    if (state().users == 0) throw Error(ErrorClass::t_not_initialized, "MPI_T_init_thread was not called");
+    return lock;
+}
+
+Setting& setting_at(int index) {
+    if (index < 0 || index >= std::ssize(settings().all()))
+        throw Error(ErrorClass::t_invalid_index, "there is no control variable {}", index);
+    return *settings().all()[index];
+}
+
+std::list<VariableHandle>::iterator find_handle(const void* handle) {
+    std::list<VariableHandle>& handles = state().handles;
+    const auto found = std::find_if(handles.begin(), handles.end(),
+                                    [&](const VariableHandle& known) { return &known == handle; });
+    if (found == handles.end()) throw Error(ErrorClass::t_invalid_handle, "the handle is null or freed");
+    return found;
+}
+
+// A switch is an MPI_INT, a number an MPI_COUNT, and any other setting is text.
+const SettingOf<OnOff>* as_switch(const Setting& setting) {
+    return dynamic_cast<const SettingOf<OnOff>*>(&setting);
+}
+const SettingOf<Number>* as_number(const Setting& setting) {
+    return dynamic_cast<const SettingOf<Number>*>(&setting);
+}
+
+TypeId type_of(const Setting& setting) {
+    if (as_switch(setting)) return TypeId::int_;
+    return as_number(setting) ? TypeId::count : TypeId::char_;
+}
+
+std::string text_for(const Setting& setting, const void* value) {
+    if (as_switch(setting)) return *static_cast<const int*>(value) ? "on" : "off";
+    if (!as_number(setting)) return static_cast<const char*>(value);
+    Count number = 0;
+    std::memcpy(&number, value, sizeof number);
+    return std::to_string(number);
+}
+
+// Without a buffer, the tool learns how much room the text needs; with one, how much it took.
+void report_text(std::string_view text, char* buffer, int* room) {
+    if (!room) return;
+    const int needed = static_cast<int>(text.size()) + 1;
+    const bool has_buffer = buffer && *room > 0;
+    if (has_buffer) copy_cut(text, buffer, *room);
+    *room = has_buffer ? std::min(*room, needed) : needed;
+}
+
+}  // namespace
+
+void t_init_thread(ThreadLevel required, ThreadLevel& provided) {
+    const std::lock_guard lock(state().mutex);
+    try {
+        load_settings();
+    } catch (const Error& error) {
+        throw Error(ErrorClass::t_cannot_init, "{}", error.what());
+    }
+    ++state().users;
+    provided = required;
+}
+
+void t_finalize() {
+    const auto lock = enter();
+    if (--state().users == 0) state().handles.clear();
+}
+
+void t_cvar_get_num(int& count) {
+    const auto lock = enter();
+    count = static_cast<int>(settings().all().size());
+}
+
+void t_cvar_get_index(std::string_view name, int& index) {
+    const auto lock = enter();
+    const std::vector<Setting*>& all = settings().all();
+    const auto found = std::find(all.begin(), all.end(), settings().find(name));
+    if (found == all.end()) throw Error(ErrorClass::t_invalid_name, "there is no control variable {}", name);
+    index = static_cast<int>(found - all.begin());
+}
+
+void t_cvar_get_info(int index, char* name, int* name_room, Verbosity& verbosity, Ref<Datatype>& type,
+                     void*& enumeration, char* description, int* description_room, BoundTo& bound_to,
+                     Scope& scope) {
+    const auto lock = enter();
+    const Setting& setting = setting_at(index);
+    report_text(setting.name(), name, name_room);
+    report_text(setting.description(), description, description_room);
+    verbosity = Verbosity::user_basic;
+    type = &predefined_type(type_of(setting));
+    enumeration = nullptr;
+    bound_to = BoundTo::no_object;
+    scope = Scope::all_equal;
+}
+
+void t_cvar_handle_alloc(int index, const void* /*object*/, void*& handle, int& count) {
+    const auto lock = enter();
+    Setting& setting = setting_at(index);
+    const bool is_text = type_of(setting) == TypeId::char_;
+    count = is_text ? std::max(text_room, static_cast<int>(setting.text().size()) + 1) : 1;
+    state().handles.push_front({&setting, count});
+    handle = &state().handles.front();
+}
+
+void t_cvar_handle_free(void*& handle) {
+    const auto lock = enter();
+    state().handles.erase(find_handle(handle));
+    handle = nullptr;
+}
+
+void t_cvar_read(const void* handle, void* value) {
+    const auto lock = enter();
+    const auto [setting, count] = *find_handle(handle);
+    if (!value) throw_null("buf");
+    if (const auto* on = as_switch(*setting)) {
+        *static_cast<int*>(value) = **on;
+    } else if (const auto* number = as_number(*setting)) {
+        std::memcpy(value, &**number, sizeof(Count));
+    } else {
+        copy_cut(setting->text(), static_cast<char*>(value), count);
+    }
+}
+
+void t_cvar_write(const void* handle, const void* value) {
+    const auto lock = enter();
+    Setting& setting = *find_handle(handle)->setting;
+    if (!value) throw_null("buf");
+    if (runtime::phase() != runtime::Phase::before_init)
+        throw Error(ErrorClass::t_cvar_set_never, "{} can be set only before MPI_Init", setting.name());
+    try {
+        setting.assign(text_for(setting, value));
+    } catch (const Error& error) {
+        throw Error(ErrorClass::t_invalid, "{}", error.what());
+    }
+}
+
+}  // namespace methane::api
