@@ -1,5 +1,6 @@
 // Prints what each algorithm of a collective would cost on a simulated machine.
 #include <fmt/core.h>
+#include <sys/resource.h>
 
 #include <algorithm>
 #include <cmath>
@@ -24,6 +25,7 @@ BYTES is the vector of a bcast, reduce, allreduce or scan, and otherwise one blo
 
 // The simulator holds every rank's buffers, and each message that is under way.
 constexpr Count most_ranks = 65536, most_memory = 2048 * mebibyte, most_messages = 2'000'000;
+constexpr Count most_memory_with_scratch = 3 * most_memory;
 constexpr Count word_size = 4;
 
 Count parse_number(std::string_view name, std::string_view text, Number format) {
@@ -65,6 +67,9 @@ std::vector<const coll::Choice*> choices_for(const coll::Shape& shape, std::span
 }
 
 void simulate(std::span<char*> arguments) {
+    // Some algorithms take far more scratch than the buffers. They should fail, and not exhaust the machine.
+    const rlimit limit{most_memory_with_scratch, most_memory_with_scratch};
+    check_system(setrlimit(RLIMIT_DATA, &limit), "limit the memory");
     load_settings();
     const Problem problem = parse_problem(arguments);
     const coll::Shape shape = shape_of(problem);
@@ -82,6 +87,9 @@ void simulate(std::span<char*> arguments) {
                                            cost.messages, cost.network_bytes, name));
         } catch (const OverBudget& excess) {
             lines.emplace_back(HUGE_VAL, fmt::format("{:>47}  {}", excess.what(), name));
+        } catch (const Error& error) {
+            if (error.error_class() != ErrorClass::no_mem) throw;
+            lines.emplace_back(HUGE_VAL, fmt::format("{:>47}  {}", "too much memory", name));
         }
     }
     std::sort(lines.begin(), lines.end());

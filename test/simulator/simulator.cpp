@@ -99,9 +99,7 @@ public:
         for (Rank& rank : ranks_) rank.task = {};
     }
 
-    void charge_combining(Count bytes) {
-        running_->clock += static_cast<double>(bytes) / model_.combine_rate;
-    }
+    void charge_combining(Count bytes) { running_->clock += static_cast<double>(bytes) / model_.memory_rate; }
 
     Cost run(const Program& program, Count most_messages) {
         for (const Rank& rank : ranks_) {
@@ -164,6 +162,10 @@ private:
     Port& port_of(const Message& message, int rank) {
         return crosses_network(message) ? ports_[placement_.node_of(rank)] : ranks_[rank].port;
     }
+    double time_of_rank(const Message& message, bool is_eager) const {
+        const Count copied = is_eager && crosses_network(message) ? message.data.bytes() : 0;
+        return link_of(message).overhead + static_cast<double>(copied) / model_.memory_rate;
+    }
     double time_in_port(const Message& message) const {
         return link_of(message).gap + static_cast<double>(message.data.bytes()) / link_of(message).bandwidth;
     }
@@ -211,9 +213,9 @@ private:
         cost_.bytes += data.bytes();
         if (crosses_network(message)) cost_.network_bytes += data.bytes();
         rank.bytes_sent += data.bytes();
-        rank.clock += link_of(message).overhead;
-        Transfer transfer = post(rank, message.sender, !is_eager);
         message.data = data;
+        rank.clock += time_of_rank(message, is_eager);
+        Transfer transfer = post(rank, message.sender, !is_eager);
         if (is_eager) {
             message.eager_copy = coll::Scratch(data.bytes());
             copy(data, message.eager_copy.buffer());
@@ -268,7 +270,7 @@ private:
         move_data(message);
         const Count step = std::max(sender.step, receiver.step) + 1;
         cost_.steps = std::max(cost_.steps, step);
-        const double overhead = link_of(message).overhead;
+        const double overhead = time_of_rank(message, message.is_eager());
         message = {};
         message.next = std::exchange(spare_, &message);
         for (const Message::End& end : {receiver, sender}) {
@@ -335,7 +337,12 @@ Simulator::Simulator(const coll::Placement& placement, const Model& model)
 Simulator::~Simulator() = default;
 
 Cost Simulator::run(const Program& program, Count most_messages) {
-    return world_->run(program, most_messages);
+    try {
+        return world_->run(program, most_messages);
+    } catch (...) {
+        world_.reset();  // here, because a Scratch that is destroyed by unwinding keeps its memory
+        throw;
+    }
 }
 void Simulator::charge_combining(Count bytes) { world_->charge_combining(bytes); }
 

@@ -22,7 +22,8 @@ struct Link {
 struct Model {
     Link network{1.5e-6, 200e-9, 20e-9, 12.5e9};  // the ranks of a node share one port
     Link node{200e-9, 50e-9, 0, 8e9};             // each rank has a port of its own
-    double combine_rate = 8e9;                    // bytes of result per second
+    // Bytes per second at which a rank combines operands, or copies an eager message to or from the network.
+    double memory_rate = 10e9;
     // A longer send waits for its receive, and a round trip. With -1, every send does.
     Count eager_limit = 8 * kibibyte;
     // With a seed, ranks start and messages arrive in random order, and data moves as early or as late as

@@ -113,11 +113,14 @@ Task send_to_other_half(View view) {
 
 TEST(Simulator, MakesTheRanksOfANodeShareItsLink) {
     const auto seconds = [](int ranks, int nodes, Count eager_limit) {
-        const Model model{.network = {5, 1, 0, 100}, .node = {2, 0, 0, 1000}, .eager_limit = eager_limit};
+        const Model model{.network = {5, 1, 0, 100},
+                          .node = {2, 0, 0, 1000},
+                          .memory_rate = 2000,
+                          .eager_limit = eager_limit};
         return Simulator(place(ranks, nodes), model).run(send_to_other_half).seconds;
     };
-    EXPECT_EQ(seconds(8, 8, 1000), 1 + 5 + 10 + 1);
-    EXPECT_EQ(seconds(8, 2, 1000), 1 + 5 + 4 * 10 + 1);
+    EXPECT_EQ(seconds(8, 8, 1000), 1.5 + 5 + 10 + 1.5);
+    EXPECT_EQ(seconds(8, 2, 1000), 1.5 + 5 + 4 * 10 + 1.5);
     EXPECT_EQ(seconds(8, 8, 999), 1 + 3 * 5 + 10 + 1);
     EXPECT_EQ(seconds(8, 1, 1000), 2 + 1);
 }

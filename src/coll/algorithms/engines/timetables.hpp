@@ -9,19 +9,36 @@
 
 namespace methane::coll::basic {
 
-// All ranks must have elements of the same size.
+// A round starts as soon as the segments that it sends are there, so that its latency hides behind the round
+// before. All ranks must have elements of the same size.
 template <typename Kind>
 Task spread_by(View view, int root, Buffer data, Count segment) {
     const Segments segments(data, segment);
     if (view.size() == 1 || segments.number() == 0) co_return;
     const Kind timetable(view.rank(), view.size(), root, segments.number());
-    Batch batch(view);
-    for (Count index = 0; index < timetable.rounds(); ++index) {
+    Transfers arrivals(segments.number());
+    const auto post_receives = [&](Count index) {
+        if (index >= timetable.rounds()) return;
         const Timetable::Round round = timetable.round(index);
-        for (const auto& move : round.receives) batch.receive(segments.of(data, move.segment), move.peer);
-        for (const auto& move : round.sends) batch.send(segments.of(data, move.segment), move.peer);
-        co_await batch.finish();
+        for (const auto& move : round.receives) {
+            arrivals[move.segment] = view.post_receive(segments.of(data, move.segment), move.peer);
+        }
+    };
+    Batch sends(view), earlier_sends(view);
+    post_receives(0);
+    for (Count index = 0; index < timetable.rounds(); ++index) {
+        post_receives(index + 1);
+        std::swap(sends, earlier_sends);
+        co_await sends.finish();
+        const Timetable::Round round = timetable.round(index);
+        for (const auto& move : round.sends) {
+            co_await view.wait(arrivals[move.segment]);
+            sends.send(segments.of(data, move.segment), move.peer);
+        }
     }
+    co_await view.wait_all(arrivals);
+    co_await earlier_sends.finish();
+    co_await sends.finish();
 }
 
 // Runs the timetable backwards, so the op must commute. Every rank needs a result, for its partial sums.
