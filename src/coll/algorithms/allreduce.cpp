@@ -103,24 +103,19 @@ Task reduce_bcast(View view, Allreduce job, const Parameters& parameters) {
     co_await stage(view, bcast, parameters.stages[1]);
 }
 
-// The inputs are gathered packed, and those with gaps are laid out again one by one.
+// The inputs are gathered packed, and all but plain arrays are laid out again one by one.
 Task allgather_reduce(View view, Allreduce job, const Parameters& parameters) {
     const Count bytes = job.input.bytes();
     const Scratch inputs(view.size() * bytes);
     const Allgather allgather{job.input, Blocks::regular(inputs.buffer().slice(0, bytes))};
     co_await stage(view, allgather, parameters.stages[0]);
-    const bool has_gaps = !job.input.is_contiguous();
-    const Scratch unpacked = has_gaps ? Scratch(job.input) : Scratch();
+    const bool is_plain = job.input.type->is_predefined() && job.input.is_contiguous();
+    const Scratch unpacked = is_plain ? Scratch() : Scratch(job.input);
     copy(allgather.receive[view.size() - 1], job.result);
     for (int rank = view.size() - 2; rank >= 0; --rank) {
         const Buffer packed = allgather.receive[rank];
-        Buffer operand = unpacked.shaped_like(job.input);
-        if (has_gaps) {
-            copy(packed, operand);
-        } else {
-            operand.address = displaced(packed.address, -operand.type->true_lower_bound());
-        }
-        combine(*job.op, operand, job.result, job.result);
+        if (!is_plain) copy(packed, unpacked.buffer());
+        combine(*job.op, is_plain ? packed : unpacked.buffer(), job.result, job.result);
     }
 }
 

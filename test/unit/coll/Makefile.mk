@@ -3,6 +3,7 @@ TESTS += test/unit/algorithms_test
 test_unit_algorithms_test_SOURCES = \
     test/unit/coll/algorithms_test.cpp \
     test/unit/coll/costs_test.cpp \
+    test/unit/coll/cuts_test.cpp \
     test/unit/coll/schedules_test.cpp \
     test/unit/coll/simulator_test.cpp
 test_unit_algorithms_test_LDADD = test/libsimulator.la $(UNIT_TEST_LIBS)
