@@ -28,7 +28,7 @@ constexpr Claim claims[] = {
     {barrier,   "double_ring",                            20,    0,  39, 39,                 0},
     {bcast,     "binomial",                             4096,    5,  12, 4095,          12 * 5},
     {bcast,     "bine",                                 4096,    5,  12, 4095,          12 * 5},
-    {bcast,     "circulant",                            1000,    5,  10, 999,           10 * 5},
+    {bcast,     "circulant",                            1024,    5,  10, 1023,          10 * 5},
     {bcast,     "scatter_doubling_allgather",             16,   16,   8, 16 * 4,        2 * 15},
     {reduce,    "binomial:radix=2",                       64,    5,   6, 63,                 5},
     {reduce,    "circulant:segment=4",                  1000,   40,  49, 999 * 40,          40},
@@ -93,6 +93,39 @@ TEST(Costs, BineAndSwingCrossTheNetworkLessThanTheirBinaryKin) {
     };
     EXPECT_LT(traffic(bcast, "bine"), traffic(bcast, "binomial"));
     EXPECT_LT(traffic(allreduce, "swing"), traffic(allreduce, "reduce_scatter_allgather"));
+}
+
+// The rules for large jobs come from this model, and should keep up with the tables.
+TEST(Costs, SelectionIsNearTheBestRowOnManyNodes) {
+    constexpr double tolerance = 1.25;
+    const std::pair<coll::Collective, Count> calls[] = {{barrier, 0},
+                                                        {bcast, 2},
+                                                        {bcast, 8192},
+                                                        {bcast, 65536},
+                                                        {reduce, 2},
+                                                        {reduce, 16384},
+                                                        {allreduce, 2},
+                                                        {allreduce, 32768},
+                                                        {allgather, 2},
+                                                        {allgather, 512},
+                                                        {alltoall, 2},
+                                                        {alltoall, 512},
+                                                        {gather, 2},
+                                                        {scatter, 4096},
+                                                        {reduce_scatter_block, 2},
+                                                        {reduce_scatter_block, 1024}};
+    for (const auto& [collective, words] : calls) {
+        const Problem problem{.collective = collective,
+                              .placement = place(40, 40),
+                              .count = words,
+                              .operation = Operation::charged_sum};
+        const double selected = solve(problem, nullptr).seconds;
+        for (const coll::Algorithm* row : coll::algorithms_of(collective)) {
+            if (row->glue || !coll::applies(*row, shape_of(problem))) continue;
+            const double other = solve(problem, &coll::parse_choice(collective, row->name)).seconds;
+            EXPECT_LE(selected, tolerance * other) << row->name << " is faster in a " << problem.text();
+        }
+    }
 }
 
 }  // namespace
