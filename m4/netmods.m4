@@ -17,6 +17,7 @@ AC_DEFUN([METHANE_CHECK_NETMODS], [
   AS_CASE([$with_netmod],
     [''|yes], [
       AS_IF([test $methane_have_ucx = yes || test "$with_ucx" = yes], [NETMODS=ucx])
+      AS_IF([test $methane_have_ofi = yes || test "$with_libfabric" = yes], [NETMODS="$NETMODS ofi"])
       AS_IF([test "$enable_direct_netmod" = yes], [NETMODS=`echo $NETMODS | cut -d' ' -f1`])],
     [NETMODS=`echo "$with_netmod" | tr , ' '`])
   NETMODS=`echo $NETMODS`

@@ -30,3 +30,25 @@ netmod_ucx_la_LDFLAGS = $(NETMOD_PLUGIN_LDFLAGS)
 netmod_ucx_la_LIBADD = libucx_netmod.la
 endif
 endif
+
+if OFI_NETMOD
+noinst_LTLIBRARIES += libofi_netmod.la
+libofi_netmod_la_SOURCES = \
+    src/netmod/ofi/one_sided.cpp src/netmod/ofi/one_sided.hpp \
+    src/netmod/ofi/provider.cpp src/netmod/ofi/provider.hpp \
+    src/netmod/ofi/sleeper.cpp src/netmod/ofi/sleeper.hpp \
+    src/netmod/ofi/table.cpp \
+    src/netmod/ofi/worker.cpp src/netmod/ofi/worker.hpp
+libofi_netmod_la_CPPFLAGS = $(AM_CPPFLAGS) $(OFI_CFLAGS)
+libofi_netmod_la_LIBADD = $(OFI_LIBS) $(FMT_LIBS)
+if DIRECT_NETMOD
+libofi_netmod_la_SOURCES += src/netmod/ofi/linked_in.cpp
+libcore_la_LIBADD += libofi_netmod.la
+else
+pkglib_LTLIBRARIES += netmod_ofi.la
+netmod_ofi_la_SOURCES = src/netmod/netmod.hpp
+nodist_EXTRA_netmod_ofi_la_SOURCES = link_as_cxx.cpp
+netmod_ofi_la_LDFLAGS = $(NETMOD_PLUGIN_LDFLAGS)
+netmod_ofi_la_LIBADD = libofi_netmod.la
+endif
+endif

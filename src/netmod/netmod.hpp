@@ -147,7 +147,7 @@ struct Netmod {
     std::string (*pack_key)(Region& region) = nullptr;
     RemoteRegion* (*open_remote_region)(Endpoint& owner, const std::string& key) = nullptr;
     void (*close_remote_region)(RemoteRegion& region) = nullptr;
-    // Complete once `data` may be reused, which is before it has arrived.
+    // Complete once `data` may be reused, which may be before it has arrived.
     Posted (*put)(RemoteRegion& to, std::uint64_t offset, Bytes data, Completion& completion) = nullptr;
     // Complete once the data is in `buffer`.
     Posted (*get)(RemoteRegion& from, std::uint64_t offset, std::span<std::byte> buffer,

@@ -47,6 +47,18 @@ std::string bytes_of(const Value& value) {
     return {reinterpret_cast<const char*>(&value), sizeof value};
 }
 
+// Passes lines on to METHANE_VERBOSE's output, if that is on.
+class Reporter {
+public:
+    explicit Reporter(const Setup& setup) : report_(setup.report) {}
+    void operator()(const std::string& line) const {
+        if (report_) report_(line.c_str());
+    }
+
+private:
+    void (*report_)(const char* line);
+};
+
 inline std::string describe(const Counters& counters) {
     return fmt::format("{} active messages, {} payloads, {} puts, {} gets, {} atomics and {} collectives",
                        counters.active_messages, counters.payloads, counters.puts, counters.gets,

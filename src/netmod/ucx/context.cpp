@@ -29,7 +29,7 @@ Owned<ucp_config_t, ucp_config_release> read_config(const Variables& defaults) {
 
 }  // namespace
 
-Context::Context(const Setup& setup, std::size_t request_bytes) : report_(setup.report) {
+Context::Context(const Setup& setup, std::size_t request_bytes) : report_(setup) {
     const bool loopback = setup.loopback_only && !user_names_network();
     rdma_ = !loopback && rdma_is_usable();
     const Variables defaults = context_defaults(rdma_, loopback);
@@ -49,7 +49,7 @@ Context::Context(const Setup& setup, std::size_t request_bytes) : report_(setup.
     std::string line = fmt::format("UCX {}, {}; set", ucp_get_version_string(),
                                    rdma_ ? "with RDMA" : "no RDMA transport is usable");
     for (const auto& [name, value] : defaults) line += fmt::format(" {}={}", name, value);
-    report(line);
+    report_(line);
 }
 
 Limits Context::limits() const {

@@ -30,12 +30,10 @@ public:
     ucp_context_h handle() const { return handle_.get(); }
     bool has_rdma() const { return rdma_; }
     Limits limits() const;
-    void report(const std::string& line) const {
-        if (report_) report_(line.c_str());
-    }
+    const Reporter& report() const { return report_; }
 
 private:
-    void (*report_)(const char* line);
+    Reporter report_;
     bool rdma_;
     Owned<ucp_context, ucp_cleanup> handle_;
 };

@@ -27,7 +27,7 @@ UcxWorker::UcxWorker(const Context& context, const Upcalls& upcalls)
 }
 
 UcxWorker::~UcxWorker() {
-    context_.report("a UCX worker sent " + describe(counters));
+    context_.report()("a UCX worker sent " + describe(counters));
     cancel_receives(nullptr);  // the endpoints go with the worker
 }
 

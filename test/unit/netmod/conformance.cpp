@@ -31,8 +31,7 @@ void forget_network_settings() {
     std::vector<std::string> names;
     for (char** entry = environ; *entry; ++entry) {
         const std::string_view text = *entry;
-        if (text.starts_with("UCX_") || text.starts_with("FI_"))
-            names.emplace_back(text.substr(0, text.find('=')));
+        if (text.starts_with("UCX_")) names.emplace_back(text.substr(0, text.find('=')));
     }
     for (const std::string& name : names) ::unsetenv(name.c_str());
 }

@@ -21,7 +21,8 @@ Data pattern(std::size_t length, unsigned seed);
 // Points METHANE_NETMOD_PATH at the build tree's plug-ins.
 void use_build_tree();
 
-// Removes the network libraries' settings from the environment, whatever started the test.
+// Removes UCX's settings from the environment. libfabric reads its own only once in a process, so
+// ofi_providers.sh varies those from outside.
 void forget_network_settings();
 
 // A completion that remembers what happened to it.
