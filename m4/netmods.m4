@@ -5,6 +5,7 @@ AC_DEFUN([METHANE_CHECK_NETMODS], [
                     [netmods to build, of ucx and ofi; the first is the default @<:@those found@:>@])])
   AC_ARG_WITH([ucx], [AS_HELP_STRING([--with-ucx=DIR], [where UCX is installed])])
   AC_ARG_WITH([libfabric], [AS_HELP_STRING([--with-libfabric=DIR], [where libfabric is installed])])
+  AC_ARG_WITH([ucc], [AS_HELP_STRING([--with-ucc@<:@=DIR@:>@], [offer the collectives of UCC in the ucx netmod])])
   AC_ARG_ENABLE([direct-netmod],
     [AS_HELP_STRING([--enable-direct-netmod], [link one netmod into the library, and build no plug-in])])
 
@@ -35,6 +36,13 @@ AC_DEFUN([METHANE_CHECK_NETMODS], [
                 [AC_MSG_ERROR([the ofi netmod needs libfabric 1.17 or later: install libfabric-dev, or give --with-libfabric=DIR])])],
       [AC_MSG_ERROR([--with-netmod takes ucx and ofi, not $methane_netmod])])
   done
+
+  : ${with_ucc=no}
+  METHANE_FIND_LIBRARY([UCC], [ucc], [$with_ucc])
+  AS_IF([test "$with_ucc" != no], [
+    AS_IF([test $methane_found = no], [AC_MSG_ERROR([UCC is not installed: give --with-ucc=DIR])])
+    AS_IF([test $methane_build_ucx = no], [AC_MSG_ERROR([--with-ucc needs the ucx netmod])])])
+  AM_CONDITIONAL([WITH_UCC], [test "$with_ucc" != no])
 
   AS_IF([test "$enable_direct_netmod" = yes], [
     AS_CASE([$NETMODS], [*' '*], [AC_MSG_ERROR([--enable-direct-netmod takes one netmod, not $NETMODS])])

@@ -26,4 +26,5 @@ libcore_la_SOURCES += \
     src/coll/compositions/tables.hpp
 
 include src/coll/algorithms/Makefile.mk
+include src/coll/netmod/Makefile.mk
 include src/coll/schedules/Makefile.mk

@@ -17,9 +17,15 @@ libucx_netmod_la_SOURCES = \
     src/netmod/ucx/one_sided.cpp src/netmod/ucx/one_sided.hpp \
     src/netmod/ucx/schedules.cpp src/netmod/ucx/schedules.hpp \
     src/netmod/ucx/table.cpp \
+    src/netmod/ucx/ucc.hpp \
     src/netmod/ucx/worker.cpp src/netmod/ucx/worker.hpp
 libucx_netmod_la_CPPFLAGS = $(AM_CPPFLAGS) $(UCX_CFLAGS)
 libucx_netmod_la_LIBADD = $(UCX_LIBS) $(FMT_LIBS)
+if WITH_UCC
+libucx_netmod_la_SOURCES += src/netmod/ucx/ucc.cpp src/netmod/ucx/ucc_team.cpp src/netmod/ucx/ucc_team.hpp
+libucx_netmod_la_CPPFLAGS += -DMETHANE_WITH_UCC $(UCC_CFLAGS)
+libucx_netmod_la_LIBADD += $(UCC_LIBS)
+endif
 if DIRECT_NETMOD
 libucx_netmod_la_SOURCES += src/netmod/ucx/linked_in.cpp
 libcore_la_LIBADD += libucx_netmod.la

@@ -42,7 +42,7 @@ struct Schedule {
 
 // What a netmod is told of a communicator.
 struct CommunicatorSetup {
-    std::uint64_t name;  // the same on all members
+    std::uint64_t name;  // the same on all members, and seldom that of another communicator
     int rank, size;
     void* owner;
     // Collects `mine` from each member, by rank. One may be under way at a time, and only until the

@@ -1,6 +1,5 @@
 #include "netmod/environment.hpp"
 
-#include "base/error.hpp"
 #include "netmod/ucx/defaults.hpp"
 
 namespace methane::netmod {
@@ -10,18 +9,6 @@ Variables loading_variables(std::string_view netmod) {
     // The PSM libraries that libfabric may be linked with would take INT, TERM, ABRT, SEGV, BUS and ILL.
     if (netmod == "ofi") return {{"IPATH_NO_BACKTRACE", "1"}, {"HFI_NO_BACKTRACE", "1"}};
     return {};
-}
-
-TemporaryVariables::TemporaryVariables(const Variables& variables) {
-    for (const auto& [name, value] : variables) {
-        if (user_has_set(name)) continue;
-        check_system(::setenv(name.c_str(), value.c_str(), 0), "set an environment variable");
-        added_.push_back(name);
-    }
-}
-
-TemporaryVariables::~TemporaryVariables() {
-    for (const std::string& name : added_) ::unsetenv(name.c_str());
 }
 
 SignalsBlocked::SignalsBlocked() {

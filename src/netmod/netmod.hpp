@@ -165,7 +165,8 @@ struct Netmod {
     Posted (*run_schedule)(Worker& worker, const Schedule& schedule, Completion& completion) = nullptr;
 
     // Collectives by the network's own algorithms: all four entries or none. All members open a communicator
-    // when they first need it, and start its collectives in the same order. Closing is local.
+    // when they first need it, and start its collectives in the same order. Closing is local, and
+    // may come from any thread, without the worker's lock, even after the worker has closed.
     Communicator* (*open_communicator)(Worker& worker, const CommunicatorSetup& setup,
                                        Completion& ready) = nullptr;
     void (*close_communicator)(Communicator& communicator) = nullptr;

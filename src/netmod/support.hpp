@@ -27,6 +27,26 @@ using Variables = std::vector<Variable>;
 
 inline bool user_has_set(const std::string& name) { return std::getenv(name.c_str()) != nullptr; }
 
+// Sets those of the variables that the user has not set, for a scope.
+class [[nodiscard]] TemporaryVariables {
+public:
+    explicit TemporaryVariables(const Variables& variables) {
+        for (const auto& [name, value] : variables) {
+            if (user_has_set(name)) continue;
+            if (::setenv(name.c_str(), value.c_str(), 0) != 0) fail("cannot set {} in the environment", name);
+            added_.push_back(name);
+        }
+    }
+    TemporaryVariables(const TemporaryVariables&) = delete;
+    TemporaryVariables& operator=(const TemporaryVariables&) = delete;
+    ~TemporaryVariables() {
+        for (const std::string& name : added_) ::unsetenv(name.c_str());
+    }
+
+private:
+    std::vector<std::string> added_;
+};
+
 // The bytes may have any alignment.
 template <typename Value>
 Value read_as(const void* bytes) {

@@ -2,6 +2,7 @@
 
 #include "coll/algorithms/tables.hpp"
 #include "coll/compositions/tables.hpp"
+#include "coll/netmod/module.hpp"
 #include "coll/selection/catalog.hpp"
 
 namespace methane::coll {
@@ -18,7 +19,7 @@ Module basic_module() {
 }
 
 std::deque<Module>& module_list() {
-    static auto* const list = new std::deque<Module>{basic_module()};
+    static auto* const list = new std::deque<Module>{basic_module(), netmod_module()};
     return *list;
 }
 

@@ -30,10 +30,9 @@ Sleeper::Sleeper(fid_fabric& fabric, fid_cq* queue)
       events_(::epoll_create1(EPOLL_CLOEXEC)),
       timer_(::timerfd_create(CLOCK_MONOTONIC, TFD_CLOEXEC)) {
     watch(timer_.get());
-    if (!queue) return;
     int descriptor = -1;
-    check(fi_control(&queue->fid, FI_GETWAIT, &descriptor), "give a descriptor to sleep on");
-    watch(descriptor);
+    if (queue_ && fi_control(&queue_->fid, FI_GETWAIT, &descriptor) != 0) queue_ = nullptr;
+    if (queue_) watch(descriptor);
 }
 
 void Sleeper::watch(int descriptor) const {

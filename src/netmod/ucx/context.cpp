@@ -32,7 +32,7 @@ Owned<ucp_config_t, ucp_config_release> read_config(const Variables& defaults) {
 Context::Context(const Setup& setup, std::size_t request_bytes) : report_(setup) {
     const bool loopback = setup.loopback_only && !user_names_network();
     rdma_ = !loopback && rdma_is_usable();
-    const Variables defaults = context_defaults(rdma_, loopback);
+    defaults_ = context_defaults(rdma_, loopback);
 
     ucp_params_t params{};
     params.field_mask = UCP_PARAM_FIELD_FEATURES | UCP_PARAM_FIELD_REQUEST_SIZE |
@@ -43,12 +43,12 @@ Context::Context(const Setup& setup, std::size_t request_bytes) : report_(setup)
     params.mt_workers_shared = setup.threads;
     params.estimated_num_eps = setup.job_size;
     ucp_context_h context = nullptr;
-    check(ucp_init(&params, read_config(defaults).get(), &context), "open a network");
+    check(ucp_init(&params, read_config(defaults_).get(), &context), "open a network");
     handle_.reset(context);
 
     std::string line = fmt::format("UCX {}, {}; set", ucp_get_version_string(),
                                    rdma_ ? "with RDMA" : "no RDMA transport is usable");
-    for (const auto& [name, value] : defaults) line += fmt::format(" {}={}", name, value);
+    for (const auto& [name, value] : defaults_) line += fmt::format(" {}={}", name, value);
     report_(line);
 }
 

@@ -28,6 +28,7 @@ public:
     Context(const Setup& setup, std::size_t request_bytes);
 
     ucp_context_h handle() const { return handle_.get(); }
+    const Variables& defaults() const { return defaults_; }
     bool has_rdma() const { return rdma_; }
     Limits limits() const;
     const Reporter& report() const { return report_; }
@@ -35,6 +36,7 @@ public:
 private:
     Reporter report_;
     bool rdma_;
+    Variables defaults_;
     Owned<ucp_context, ucp_cleanup> handle_;
 };
 

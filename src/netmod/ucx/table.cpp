@@ -1,5 +1,6 @@
 // The UCX netmod's function table.
 #include "netmod/ucx/one_sided.hpp"
+#include "netmod/ucx/ucc.hpp"
 #include "netmod/ucx/worker.hpp"
 
 namespace methane::netmod::ucx {
@@ -72,6 +73,12 @@ constexpr Netmod table = {
     .flush_endpoint = flush_endpoint,
     .flush_worker = flush_worker,
     .run_schedule = run_schedule,
+#ifdef METHANE_WITH_UCC
+    .open_communicator = open_communicator,
+    .close_communicator = close_communicator,
+    .can_reduce = can_reduce,
+    .start_collective = start_collective,
+#endif
 };
 
 }  // namespace

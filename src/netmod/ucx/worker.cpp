@@ -48,6 +48,7 @@ void UcxWorker::set_message_handler() {
 }
 
 bool UcxWorker::progress() {
+    if (companion) companion->progress();
     const bool moved = ucp_worker_progress(handle()) != 0;
     if (!has_news()) return moved;
     tell_news();
@@ -73,7 +74,7 @@ int UcxWorker::descriptor() const {
 }
 
 bool UcxWorker::arm() {
-    if (has_news()) return false;
+    if (has_news() || (companion && companion->is_busy())) return false;
     const ucs_status_t status = ucp_worker_arm(handle());
     if (status == UCS_ERR_BUSY) return false;
     check(status, "prepare a worker for sleep");

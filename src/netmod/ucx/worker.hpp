@@ -28,6 +28,14 @@ struct Operation {
     std::size_t slot;
 };
 
+// Another library that makes progress with a worker.
+struct Companion {
+    virtual ~Companion() = default;
+    virtual void progress() = 0;
+    // It has no descriptor, so the worker stays awake meanwhile.
+    virtual bool is_busy() const = 0;
+};
+
 class UcxWorker : public Worker {
 public:
     UcxWorker(const Context& context, const Upcalls& upcalls);
@@ -63,6 +71,8 @@ public:
     // Give request_params() to a UCP call other than a receive, and its result to track().
     ucp_request_param_t request_params();
     Posted track(ucs_status_ptr_t request, Completion& completion);
+
+    std::unique_ptr<Companion> companion;
 
 private:
     struct Outcome {

@@ -14,4 +14,16 @@ test_unit_netmod_test_SOURCES = \
     test/unit/netmod/one_sided_test.cpp \
     test/unit/netmod/ucx_defaults_test.cpp
 test_unit_netmod_test_LDADD = $(UNIT_TEST_LIBS)
+test/unit/netmod/conformance.o test/unit/netmod/messages_test.o: CXXFLAGS += -O1
 EXTRA_test_unit_netmod_test_DEPENDENCIES = netmod_minimal.la $(pkglib_LTLIBRARIES)
+
+if OFI_NETMOD
+TESTS += test/unit/netmod/ofi_providers.sh
+endif
+EXTRA_DIST += test/unit/netmod/ofi_providers.sh
+
+# For maint/check-networks: only the tests that reach a netmod.
+.PHONY: check-networks
+check-networks:
+	$(MAKE) check VERBOSE=1 check_PROGRAMS='test/unit/netmod_test $(MPI_TESTS)' \
+	    TESTS='$(filter test/unit/netmod%,$(TESTS)) $(MPI_TESTS)'
