@@ -22,6 +22,16 @@ std::string_view trimmed(std::string_view text) {
     return text.substr(0, text.find_last_not_of(space) + 1);
 }
 
+std::vector<std::string_view> split_list(std::string_view text, char separator) {
+    std::vector<std::string_view> items;
+    for (std::size_t start = 0, end = 0; start < text.size(); start = end + 1) {
+        end = std::min(text.find(separator, start), text.size());
+        if (const std::string_view item = trimmed(text.substr(start, end - start)); !item.empty())
+            items.push_back(item);
+    }
+    return items;
+}
+
 Setting* SettingList::find(std::string_view name) const {
     for (Setting* setting : members_)
         if (setting->name() == name) return setting;

@@ -113,5 +113,7 @@ struct Text {
 
 std::string lower_case(std::string_view text);
 std::string_view trimmed(std::string_view text);
+// The items of a list, trimmed, without the empty ones.
+std::vector<std::string_view> split_list(std::string_view text, char separator);
 
 }  // namespace methane

@@ -12,6 +12,7 @@ libbinding_la_SOURCES = \
 
 libbinding_la_SOURCES += \
     src/binding/collective_arguments.cpp src/binding/collective_arguments.hpp \
+    src/binding/collective_extensions.cpp \
     src/binding/collectives.cpp src/binding/collectives.hpp \
     src/binding/neighborhood.cpp src/binding/neighborhood.hpp
 
@@ -30,3 +31,5 @@ libbinding_la_SOURCES += \
     src/binding/processes.hpp \
     src/binding/tools.cpp src/binding/tools.hpp \
     src/binding/topologies.cpp src/binding/topologies.hpp
+
+include_HEADERS += include/mpix_coll.h

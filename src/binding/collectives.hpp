@@ -43,4 +43,10 @@ void scan(const void* sendbuf, void* recvbuf, Count count, const Datatype& type,
 void exscan(const void* sendbuf, void* recvbuf, Count count, const Datatype& type, const Op& op, Comm& comm,
             const Form& form = {});
 
+// Methane's extensions, which docs/collectives.md describes.
+void coll_register(const void* module);
+void coll_get_name(std::string_view collective, int index, std::string& name);
+void coll_get_runs(std::string_view collective, std::string_view algorithm, Count& runs);
+void coll_get_last(Comm& comm, std::string& name);
+
 }  // namespace methane::api

@@ -6,6 +6,7 @@ libcore_la_SOURCES += \
     src/coll/job_storage.hpp \
     src/coll/jobs.hpp \
     src/coll/life_cycle.cpp \
+    src/coll/plugins.cpp src/coll/plugins.hpp \
     src/coll/pool.cpp src/coll/pool.hpp \
     src/coll/runners.cpp \
     src/coll/scratch.hpp \
@@ -22,8 +23,14 @@ libcore_la_SOURCES += \
     src/coll/selection/rules.cpp \
     src/coll/selection/selector.cpp src/coll/selection/selector.hpp \
     src/coll/selection/tuning_file.cpp src/coll/selection/tuning_file.hpp \
+    src/coll/compositions/alltoall.cpp \
+    src/coll/compositions/collecting.cpp \
     src/coll/compositions/inter.cpp \
-    src/coll/compositions/tables.hpp
+    src/coll/compositions/pieces.hpp \
+    src/coll/compositions/pipeline.hpp \
+    src/coll/compositions/reducing.cpp \
+    src/coll/compositions/spreading.cpp \
+    src/coll/compositions/tables.cpp src/coll/compositions/tables.hpp
 
 include src/coll/algorithms/Makefile.mk
 include src/coll/netmod/Makefile.mk

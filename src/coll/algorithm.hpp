@@ -23,6 +23,7 @@ struct Parameters {
     int variant = 0;    // an index into the row's `variants`
     // Written in parentheses: "node_leaders(binomial,ring,auto)". Null leaves a stage to selection.
     std::array<const Choice*, most_stages> stages{};
+    const void* context = nullptr;  // for rows that share one function, as those of plug-ins do
 };
 
 template <typename Job>

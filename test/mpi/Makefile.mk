@@ -3,6 +3,7 @@ MPI_TESTS =
 MPI_TESTS += test/mpi/buffers_test test/mpi/glue_test test/mpi/point_to_point_test test/mpi/requests_test
 MPI_TESTS += test/mpi/datatypes_test
 MPI_TESTS += test/mpi/launch_test
+MPI_TESTS += test/mpi/algorithms_test test/mpi/collectives_test
 
 check_PROGRAMS += $(MPI_TESTS)
 TESTS += $(MPI_TESTS)
@@ -18,3 +19,8 @@ LDADD = test/mpi/libharness.a libmpi.la $(GTEST_LIBS)
 $(addsuffix .o,$(MPI_TESTS) test/mpi/main test/mpi/support): | include/mpi.h
 $(MPI_TESTS): private AM_LDFLAGS += -no-install
 $(MPI_TESTS): | mpiexec $(pkglib_LTLIBRARIES)
+
+test_mpi_libharness_a_SOURCES += test/mpi/collective_cases.cpp test/mpi/collective_cases.hpp
+test/mpi/collective_cases.o: | include/mpi.h
+test_mpi_collectives_test_SOURCES = test/mpi/collectives_test.cpp examples/collective_plugin.c
+test/mpi/algorithms_test.log: export PATHS ?= shm nodes cyclic netmod

@@ -4,6 +4,17 @@
 
 namespace methane::coll {
 
+// The compositions, which run other collectives within nodes and between them.
+Module smp_module();
+
 Table inter_algorithms();
 
+namespace smp {
+
+Table spreading_algorithms();
+Table reducing_algorithms();
+Table collecting_algorithms();
+Table alltoall_algorithms();
+
+}  // namespace smp
 }  // namespace methane::coll

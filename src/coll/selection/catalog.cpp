@@ -100,12 +100,15 @@ std::vector<std::string_view> names_of(Fact facts) {
 }
 
 bool applies(const Algorithm& algorithm, const Shape& shape) {
-    return shape.has(algorithm.needs) && includes(algorithm.needs, shape.facts & Fact::inter) &&
-           shape.bytes <= algorithm.most_bytes && (!algorithm.applies || algorithm.applies(shape));
+    return shape.has(algorithm.needs) && algorithm.only_for.contains(shape.collective) &&
+           includes(algorithm.needs, shape.facts & Fact::inter) && shape.bytes <= algorithm.most_bytes &&
+           (!algorithm.applies || algorithm.applies(shape));
 }
 
 std::string refusal(const Algorithm& algorithm, const Shape& shape) {
     if (!includes(algorithm.needs, shape.facts & Fact::inter)) return "it needs an intra-communicator";
+    if (!algorithm.only_for.contains(shape.collective))
+        return fmt::format("it does not serve {}", name_of(shape.collective));
     std::vector<std::string> unmet;
     add_meanings(unmet, algorithm.needs & ~shape.facts);
     if (shape.bytes > algorithm.most_bytes) unmet.push_back(size_condition(algorithm));

@@ -152,7 +152,14 @@ const Choice& parse_choice(Collective collective, std::string_view text) {
                              !includes(algorithm.needs, Fact::inter);
     const std::lock_guard guard(choices().mutex);
     auto& known = choices().by_text[static_cast<int>(collective)];
-    return known.try_emplace(text_of(parsed), &algorithm, parsed.parameters, skips_empty).first->second;
+    const auto [entry, is_new] = known.try_emplace(text_of(parsed));
+    Choice& choice = entry->second;
+    if (is_new) {
+        choice.algorithm = &algorithm;
+        choice.parameters = parsed.parameters;
+        choice.skips_empty = skips_empty;
+    }
+    return choice;
 }
 
 std::string text_of(const Choice& choice) {

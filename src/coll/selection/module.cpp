@@ -19,7 +19,7 @@ Module basic_module() {
 }
 
 std::deque<Module>& module_list() {
-    static auto* const list = new std::deque<Module>{basic_module(), netmod_module()};
+    static auto* const list = new std::deque<Module>{basic_module(), smp_module(), netmod_module()};
     return *list;
 }
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "base/settings.hpp"
+#include "coll/plugins.hpp"
 #include "coll/selection/catalog.hpp"
 
 namespace methane::coll {
@@ -44,6 +45,7 @@ bool is_hint(std::string_view key) {
 }
 
 void Policy::load(ThreadLevel level) {
+    load_plugins();
     static auto* const all = new std::deque<Policy>;
     process_policy = &all->emplace_back(level, read_tuning(), Hints{});
 }
@@ -113,15 +115,13 @@ void Policy::add_tuned() {
     if (list == "none") return;
     std::array<bool, collective_count> follows{};
     follows.fill(list == "all");
-    for (std::size_t start = 0; list != "all" && start <= list.size();) {
-        const std::size_t end = std::min(list.find(',', start), list.size());
+    for (const std::string_view name : split_list(list == "all" ? std::string_view() : list, ',')) {
         try {
-            follows[static_cast<int>(parse_collective(list.substr(start, end - start)))] = true;
+            follows[static_cast<int>(parse_collective(name))] = true;
         } catch (const Error& error) {
             throw Error(ErrorClass::arg, "{} takes all, none or a list, and {}", values_.tuned.name(),
                         error.what());
         }
-        start = end + 1;
     }
     for (const TunedRule& tuned : *tuning_) {
         const int index = static_cast<int>(tuned.collective);

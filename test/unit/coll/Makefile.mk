@@ -7,3 +7,8 @@ test_unit_algorithms_test_SOURCES = \
     test/unit/coll/schedules_test.cpp \
     test/unit/coll/simulator_test.cpp
 test_unit_algorithms_test_LDADD = test/libsimulator.la $(UNIT_TEST_LIBS)
+
+check_PROGRAMS += test/unit/selection_test
+TESTS += test/unit/selection_test
+test_unit_selection_test_SOURCES = test/unit/coll/selection_test.cpp
+test_unit_selection_test_LDADD = $(UNIT_TEST_LIBS)
