@@ -2,3 +2,8 @@
 check_PROGRAMS += bench/simulate
 bench_simulate_SOURCES = bench/simulate.cpp
 bench_simulate_LDADD = test/libsimulator.la libcore.la
+
+check_PROGRAMS += bench/pack
+bench_pack_SOURCES = bench/pack.c
+bench_pack_LDADD = libmpi.la
+bench/pack.o: | include/mpi.h

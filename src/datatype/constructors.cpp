@@ -14,7 +14,7 @@ void check_count(Count count) {
 
 // `length` consecutive elements.
 TypeMap block_of(const Datatype& type, Count length) {
-    if (length < 0) throw Error(ErrorClass::arg, "block length {} is negative", length);
+    if (length < 0) throw Error(ErrorClass::count, "block length {} is negative", length);
     return repeated(map_of(type), length, type.extent());
 }
 

@@ -161,12 +161,18 @@ Kernel locating_kernel(TypeId pair) {
     }
 }
 
+bool is_fortran_integer(TypeId type) {
+    return type == TypeId::integer || (TypeId::integer1 <= type && type <= TypeId::integer16);
+}
+
 }  // namespace
 
 HWY_EXPORT(vector_kernel);
 
 Kernel find_kernel(OpId op, TypeId type) {
     const TypeInfo& info = info_of(type);
+    const bool is_logic = op == OpId::land || op == OpId::lor || op == OpId::lxor;
+    if (is_logic && is_fortran_integer(type)) return nullptr;
     if (op == OpId::maxloc) return locating_kernel<true>(type);
     if (op == OpId::minloc) return locating_kernel<false>(type);
     if (op == OpId::prod && info.kind == TypeKind::complex)

@@ -133,7 +133,7 @@ TEST_F(Datatypes, NamesAreKeptButNotDuplicated) {
 TEST_F(Datatypes, BadArgumentsAreNamed) {
     MPI_Datatype predefined = MPI_INT;
     EXPECT_ERROR(MPI_Type_contiguous(-2, MPI_INT, &type), MPI_ERR_COUNT, "-2");
-    EXPECT_ERROR(MPI_Type_vector(2, -3, 1, MPI_INT, &type), MPI_ERR_ARG, "-3");
+    EXPECT_ERROR(MPI_Type_vector(2, -3, 1, MPI_INT, &type), MPI_ERR_COUNT, "-3");
     EXPECT_ERROR(MPI_Type_contiguous(1, MPI_DATATYPE_NULL, &type), MPI_ERR_TYPE);
     EXPECT_ERROR(MPI_Type_indexed(2, nullptr, starts, MPI_INT, &type), MPI_ERR_ARG, "blocklengths");
     EXPECT_ERROR(MPI_Type_create_subarray(2, lengths, lengths, starts, MPI_ORDER_C, MPI_INT, &type),

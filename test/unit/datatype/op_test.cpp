@@ -26,7 +26,9 @@ Uint128 read_integer(const TypeInfo& type, const std::byte* at) {
     return value;
 }
 
-std::optional<Uint128> integer_result(OpId op, TypeKind kind, Uint128 a, Uint128 b) {
+std::optional<Uint128> integer_result(OpId op, const TypeInfo& type, Uint128 a, Uint128 b) {
+    const TypeKind kind = type.kind;
+    const bool is_truth = kind != TypeKind::byte && !type.name.starts_with("MPI_INTEGER");
     const bool is_number = kind == TypeKind::signed_integer || kind == TypeKind::unsigned_integer;
     const bool is_less =
         kind == TypeKind::signed_integer ? static_cast<Int128>(a) < static_cast<Int128>(b) : a < b;
@@ -38,9 +40,9 @@ std::optional<Uint128> integer_result(OpId op, TypeKind kind, Uint128 a, Uint128
         case OpId::min: return only_if(is_number, is_less ? a : b);
         case OpId::sum: return only_if(is_number, a + b);
         case OpId::prod: return only_if(is_number, a * b);
-        case OpId::land: return only_if(kind != TypeKind::byte, a && b);
-        case OpId::lor: return only_if(kind != TypeKind::byte, a || b);
-        case OpId::lxor: return only_if(kind != TypeKind::byte, !a != !b);
+        case OpId::land: return only_if(is_truth, a && b);
+        case OpId::lor: return only_if(is_truth, a || b);
+        case OpId::lxor: return only_if(is_truth, !a != !b);
         case OpId::band: return only_if(kind != TypeKind::logical, a & b);
         case OpId::bor: return only_if(kind != TypeKind::logical, a | b);
         case OpId::bxor: return only_if(kind != TypeKind::logical, a ^ b);
@@ -50,7 +52,7 @@ std::optional<Uint128> integer_result(OpId op, TypeKind kind, Uint128 a, Uint128
 
 void check_integers(OpId op, const TypeInfo& type, Dice& dice) {
     const Kernel kernel = find_kernel(op, type.id);
-    ASSERT_EQ(kernel != nullptr, integer_result(op, type.kind, 0, 0).has_value());
+    ASSERT_EQ(kernel != nullptr, integer_result(op, type, 0, 0).has_value());
     if (!kernel) return;
     const Count count = dice.between(130, 200), skew = dice.between(0, 7),
                 size = skew + count * type.size + 1;
@@ -60,7 +62,7 @@ void check_integers(OpId op, const TypeInfo& type, Dice& dice) {
     std::vector<std::byte> expected = left;
     for (Count at = skew; at < size - 1; at += type.size) {
         const Uint128 value =
-            *integer_result(op, type.kind, read_integer(type, &left[at]), read_integer(type, &right[at]));
+            *integer_result(op, type, read_integer(type, &left[at]), read_integer(type, &right[at]));
         std::memcpy(&expected[at], &value, type.size);
     }
     kernel(&left[skew], &right[skew], &left[skew], count);

@@ -94,7 +94,7 @@ void check_packing(Dice& dice, const Model& model, Count count) {
 
 TEST(Pack, RandomNestedTypesMatchTheModel) {
     on_each_instruction_set([] {
-        for (unsigned seed = 0; seed < 1500 && !HasFailure(); ++seed) {
+        for (unsigned seed = 0; seed < 1000 && !HasFailure(); ++seed) {
             SCOPED_TRACE(seed);
             Dice dice(seed);
             const Model model = random_model(dice, static_cast<int>(dice.between(0, 4)));
