@@ -2,12 +2,11 @@
 #include <tuple>
 
 #include "binding/abi.hpp"
+#include "binding/attributes.hpp"
 #include "binding/datatypes.hpp"
 #include "datatype/derived.hpp"
 
 namespace methane::api {
-
-void copy_type_attributes(const Datatype& from, const Datatype& to);
 
 namespace {
 
