@@ -15,9 +15,11 @@ test_mpi_libharness_a_SOURCES = test/mpi/main.cpp test/mpi/support.cpp test/mpi/
 
 # These are the defaults, which every other program replaces with its own _SOURCES and _LDADD.
 AM_DEFAULT_SOURCE_EXT = .cpp
-LDADD = test/mpi/libharness.a libmpi.la $(GTEST_LIBS)
+LDADD = test/mpi/libharness.a .libs/libmpi.so $(GTEST_LIBS)
+# Linking the built file itself spares each program libtool's wrapper script.
+.libs/libmpi.so: libmpi.la ;
 $(addsuffix .o,$(MPI_TESTS) test/mpi/main test/mpi/support): | include/mpi.h
-$(MPI_TESTS): private AM_LDFLAGS += -no-install
+$(MPI_TESTS): private AM_LDFLAGS += -Wl,-rpath,$(abs_builddir)/.libs
 $(MPI_TESTS): | mpiexec $(pkglib_LTLIBRARIES)
 
 test_mpi_libharness_a_SOURCES += test/mpi/collective_cases.cpp test/mpi/collective_cases.hpp
