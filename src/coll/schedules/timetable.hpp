@@ -9,8 +9,8 @@ namespace methane::coll {
 // Says which segments one rank moves in each round. Each rank but the root receives each segment once, in
 // a round before any in which it sends it. So the timetable, run backwards, is a reduction.
 // When two ranks trade several segments in a round, both list them in the same order.
-class Timetable {
-public:
+// Each kind has rounds(), and round() for an index below that.
+struct Timetable {
     struct Move {
         int peer;
         Count segment;
@@ -19,22 +19,16 @@ public:
     struct Round {
         BoundedList<Move, most_moves> receives, sends;
     };
-
-    virtual Count rounds() const = 0;
-    virtual Round round(Count index) const = 0;
-
-protected:
-    ~Timetable() = default;
 };
 
 // Träff's broadcast (doi 10.1145/3735139): n segments in the optimal n - 1 + ceil(log2 size) rounds, with
 // one send and one receive in each. Setting it up takes O(log^2 size) time. Needs two ranks or more.
-class CirculantTimetable final : public Timetable {
+class CirculantTimetable : public Timetable {
 public:
     CirculantTimetable(int rank, int size, int root, Count segments);
 
-    Count rounds() const override { return segments_ - 1 + skips_.rounds(); }
-    Round round(Count index) const override;
+    Count rounds() const { return segments_ - 1 + skips_.rounds(); }
+    Round round(Count index) const;
 
     // A phase is one round for each skip, and brings as many new segments. These are the segments that a
     // rank receives in its rounds, counted from the first that the root sends in that phase.
@@ -49,12 +43,12 @@ private:
 
 // Two binary trees hang from the root, and take the even and the odd segments. An inner rank of one is a
 // leaf of the other, so each rank sends at most two segments in a round, and receives two.
-class DoubleTreeTimetable final : public Timetable {
+class DoubleTreeTimetable : public Timetable {
 public:
     DoubleTreeTimetable(int rank, int size, int root, Count segments);
 
-    Count rounds() const override;
-    Round round(Count index) const override;
+    Count rounds() const;
+    Round round(Count index) const;
 
 private:
     struct Place {
