@@ -47,7 +47,9 @@ TEST_P(Algorithms, EachRowMatchesTheReference) {
     }
     EXPECT_THAT(ran, testing::IsSupersetOf({names.front(), std::string("flat")}));
     const bool is_composed = !collective.starts_with("reduce_scatter") && !collective.ends_with("scan");
-    if (is_composed && has_two_levels()) EXPECT_THAT(ran, testing::Contains("node_leaders"));
+    if (is_composed && has_two_levels()) {
+        EXPECT_THAT(ran, testing::Contains("node_leaders"));
+    }
 }
 
 TEST_P(Algorithms, DefaultsMatchTheReferenceAtEverySize) {

@@ -1,7 +1,7 @@
 #include "collective_cases.hpp"
 
 #include <functional>
-#include <numeric>
+#include <map>
 
 namespace methane::test {
 namespace {
@@ -336,8 +336,8 @@ void check_collective(const std::string& collective, const Case& how) {
     (Checker(how).*checks.at(collective))();
 }
 
-HintedComm::HintedComm(const std::map<std::string, std::string>& hints, MPI_Comm parent) {
-    EXPECT_SUCCESS(MPI_Comm_dup(parent, &comm_));
+HintedComm::HintedComm(Hints hints) {
+    EXPECT_SUCCESS(MPI_Comm_dup(MPI_COMM_WORLD, &comm_));
     for (const auto& [key, text] : hints) EXPECT_SUCCESS(set(key, text));
 }
 

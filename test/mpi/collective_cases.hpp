@@ -1,7 +1,6 @@
 // Runs one collective through mpi.h, and compares what it leaves in memory with a reference.
 #pragma once
 
-#include <map>
 #include <string>
 #include <vector>
 
@@ -26,11 +25,13 @@ struct Case {
 std::vector<std::string> collective_names();
 void check_collective(const std::string& collective, const Case& how);
 
-// A duplicate of a communicator, with info keys.
+using Hints = std::initializer_list<std::pair<const char*, const char*>>;
+
+// A duplicate of MPI_COMM_WORLD, with info keys.
 class HintedComm {
 public:
-    explicit HintedComm(const std::map<std::string, std::string>& hints = {},
-                        MPI_Comm parent = MPI_COMM_WORLD);
+    HintedComm() : HintedComm(Hints{}) {}
+    explicit HintedComm(Hints hints);
     HintedComm(const HintedComm&) = delete;
     ~HintedComm() { MPI_Comm_free(&comm_); }
 
