@@ -2,13 +2,15 @@
 MPI_TESTS =
 MPI_TESTS += test/mpi/buffers_test test/mpi/glue_test test/mpi/point_to_point_test test/mpi/requests_test
 MPI_TESTS += test/mpi/datatypes_test
+MPI_TESTS += test/mpi/attributes_test test/mpi/communicators_test test/mpi/environment_test
+MPI_TESTS += test/mpi/groups_test test/mpi/topologies_test
 MPI_TESTS += test/mpi/launch_test
 MPI_TESTS += test/mpi/algorithms_test test/mpi/collectives_test
 
 check_PROGRAMS += $(MPI_TESTS)
 TESTS += $(MPI_TESTS)
 test/mpi/%.log: LOG_COMPILER = $(srcdir)/test/mpi/run
-EXTRA_DIST += test/mpi/messages.hpp test/mpi/run
+EXTRA_DIST += test/mpi/messages.hpp test/mpi/ranks.hpp test/mpi/run
 
 check_LIBRARIES += test/mpi/libharness.a
 test_mpi_libharness_a_SOURCES = test/mpi/main.cpp test/mpi/support.cpp test/mpi/support.hpp

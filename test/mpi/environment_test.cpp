@@ -1,0 +1,137 @@
+// Info objects, error handling, what MPI says of itself, and control variables.
+#include "support.hpp"
+
+namespace methane::test {
+namespace {
+
+std::string value_of(MPI_Info info, const char* key) {
+    char value[MPI_MAX_INFO_VAL + 1] = "absent";
+    int found = 0;
+    EXPECT_SUCCESS(MPI_Info_get(info, key, MPI_MAX_INFO_VAL, value, &found));
+    return value;
+}
+
+TEST(Info, KeepsKeysInOrderAndCutsValuesToFit) {
+    MPI_Info info = MPI_INFO_NULL, copy = MPI_INFO_NULL;
+    MPI_Info_create(&info);
+    MPI_Info_set(info, "second", "old");
+    MPI_Info_set(info, "first", "one");
+    MPI_Info_set(info, "second", "newer");
+    MPI_Info_dup(info, &copy);
+    ASSERT_SUCCESS(MPI_Info_delete(info, "second"));
+    EXPECT_EQ(value_of(info, "second"), "absent");
+
+    char text[MPI_MAX_INFO_KEY + 1];
+    int room = 3, found = 0;
+    MPI_Info_get_nthkey(copy, 1, text);
+    EXPECT_STREQ(text, "first");
+    MPI_Info_get_string(copy, "second", &room, text, &found);
+    EXPECT_STREQ(text, "ne");
+    EXPECT_EQ(room, 6);
+
+    const std::string too_long(MPI_MAX_INFO_VAL + 1, 'x');
+    EXPECT_ERROR(MPI_Info_delete(info, "second"), MPI_ERR_INFO_NOKEY, "second");
+    EXPECT_ERROR(MPI_Info_set(info, too_long.c_str(), "1"), MPI_ERR_INFO_KEY);
+    EXPECT_ERROR(MPI_Info_set(info, "key", too_long.c_str()), MPI_ERR_INFO_VALUE);
+    EXPECT_ERROR(MPI_Info_get_nthkey(info, 1, text), MPI_ERR_ARG);
+    MPI_Info_free(&info);
+    MPI_Info_free(&copy);
+}
+
+TEST(Info, EnvironmentDescribesTheJob) {
+    EXPECT_EQ(value_of(MPI_INFO_ENV, "maxprocs"), std::to_string(world_size()));
+    EXPECT_EQ(value_of(MPI_INFO_ENV, "thread_level"), "MPI_THREAD_SINGLE");
+    EXPECT_THAT(value_of(MPI_INFO_ENV, "command"), testing::EndsWith("environment_test"));
+    MPI_Info info = MPI_INFO_ENV;
+    EXPECT_ERROR(MPI_Info_free(&info), MPI_ERR_INFO);
+}
+
+MPI_Comm handled_comm = MPI_COMM_NULL;
+int handled_class = MPI_SUCCESS;
+
+void remember_error(MPI_Comm* comm, int* code, ...) {
+    handled_comm = *comm;
+    handled_class = error_class_of(*code);
+}
+
+TEST(Errors, AHandlerIsInheritedAndOutlivesItsHandle) {
+    MPI_Comm parent = MPI_COMM_NULL, child = MPI_COMM_NULL;
+    MPI_Errhandler handler = MPI_ERRHANDLER_NULL;
+    MPI_Comm_dup(MPI_COMM_WORLD, &parent);
+    ASSERT_SUCCESS(MPI_Comm_create_errhandler(remember_error, &handler));
+    MPI_Comm_set_errhandler(parent, handler);
+    MPI_Errhandler_free(&handler);
+    MPI_Comm_split(parent, 0, 0, &child);
+
+    EXPECT_ERROR(MPI_Send(nullptr, 0, MPI_INT, 0, -9, child), MPI_ERR_TAG);
+    EXPECT_EQ(std::pair(handled_comm, handled_class), std::pair(child, MPI_ERR_TAG));
+    EXPECT_SUCCESS(MPI_Comm_call_errhandler(parent, MPI_ERR_OTHER));
+    EXPECT_EQ(std::pair(handled_comm, handled_class), std::pair(parent, MPI_ERR_OTHER));
+    MPI_Comm_free(&parent);
+    MPI_Comm_free(&child);
+}
+
+TEST(Errors, UsersAddAndRemoveClassesCodesAndStrings) {
+    int added_class = 0, code = 0, found = 0, *last_used = nullptr;
+    ASSERT_SUCCESS(MPI_Add_error_class(&added_class));
+    ASSERT_SUCCESS(MPI_Add_error_code(added_class, &code));
+    ASSERT_SUCCESS(MPI_Add_error_string(code, "the mesh is tangled"));
+    MPI_Comm_get_attr(MPI_COMM_WORLD, MPI_LASTUSEDCODE, &last_used, &found);
+    EXPECT_GT(added_class, MPI_ERR_LASTCODE);
+    EXPECT_EQ(*last_used, added_class);
+    EXPECT_EQ(error_class_of(code), added_class);
+    EXPECT_EQ(error_text_of(code), "the mesh is tangled");
+    EXPECT_EQ(error_text_of(added_class), "");
+    EXPECT_EQ(error_text_of(MPI_ERR_RANK), "Invalid rank");
+
+    EXPECT_ERROR(MPI_Add_error_string(MPI_ERR_RANK, "mine"), MPI_ERR_ARG);
+    EXPECT_ERROR(MPI_Remove_error_class(added_class), MPI_ERR_ARG, "still has code");
+    EXPECT_SUCCESS(MPI_Remove_error_string(code));
+    EXPECT_SUCCESS(MPI_Remove_error_code(code));
+    EXPECT_SUCCESS(MPI_Remove_error_class(added_class));
+    EXPECT_EQ(*last_used, MPI_ERR_LASTCODE);
+    EXPECT_ERROR(MPI_Error_class(code, &found), MPI_ERR_ARG);
+}
+
+TEST(Environment, SaysWhatItIs) {
+    int version = 0, subversion = -1, length = 0, flag = 0;
+    MPI_Get_version(&version, &subversion);
+    EXPECT_EQ(std::pair(version, subversion), std::pair(MPI_VERSION, MPI_SUBVERSION));
+    char text[MPI_MAX_LIBRARY_VERSION_STRING];
+    MPI_Get_library_version(text, &length);
+    EXPECT_THAT(text, testing::StartsWith("Methane "));
+    MPI_Is_thread_main(&flag);
+    EXPECT_EQ(flag, 1);
+    EXPECT_ERROR(MPI_Init(nullptr, nullptr), MPI_ERR_OTHER, "initialized already");
+}
+
+TEST(ControlVariables, AreTheSettings) {
+    int index = -1, provided = -1, count = 0;
+    EXPECT_EQ(MPI_T_cvar_get_num(&count), MPI_T_ERR_NOT_INITIALIZED);
+    ASSERT_EQ(MPI_T_init_thread(MPI_THREAD_SINGLE, &provided), MPI_SUCCESS);
+    EXPECT_EQ(MPI_T_cvar_get_index("METHANE_NONSENSE", &index), MPI_T_ERR_INVALID_NAME);
+    ASSERT_EQ(MPI_T_cvar_get_index("METHANE_SHM", &index), MPI_SUCCESS);
+
+    char name[64];
+    int room = sizeof name, scope = 0;
+    MPI_Datatype type = MPI_DATATYPE_NULL;
+    ASSERT_EQ(
+        MPI_T_cvar_get_info(index, name, &room, nullptr, &type, nullptr, nullptr, nullptr, nullptr, &scope),
+        MPI_SUCCESS);
+    EXPECT_STREQ(name, "METHANE_SHM");
+    EXPECT_EQ(std::tuple(room, type, scope), std::tuple(12, MPI_INT, int{MPI_T_SCOPE_ALL_EQ}));
+
+    MPI_T_cvar_handle handle = MPI_T_CVAR_HANDLE_NULL;
+    int value = -1;
+    ASSERT_EQ(MPI_T_cvar_handle_alloc(index, nullptr, &handle, &count), MPI_SUCCESS);
+    ASSERT_EQ(MPI_T_cvar_read(handle, &value), MPI_SUCCESS);
+    const char* shm = std::getenv("METHANE_SHM");
+    EXPECT_EQ(value, shm && std::string(shm) == "off" ? 0 : 1);
+    EXPECT_EQ(MPI_T_cvar_write(handle, &value), MPI_T_ERR_CVAR_SET_NEVER);
+    EXPECT_EQ(MPI_T_cvar_handle_free(&handle), MPI_SUCCESS);
+    EXPECT_EQ(MPI_T_cvar_read(handle, &value), MPI_T_ERR_INVALID_HANDLE);
+    EXPECT_EQ(MPI_T_finalize(), MPI_SUCCESS);
+}
+
+}  // namespace
+}  // namespace methane::test

@@ -1,0 +1,56 @@
+// A job for life_cycle_test.cpp. Its argument says what it does.
+#include <mpi.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <cstdio>
+#include <cstdlib>
+#include <string_view>
+
+namespace {
+
+void print_phase(const char* when) {
+    int initialized = -1, finalized = -1;
+    MPI_Initialized(&initialized);
+    MPI_Finalized(&finalized);
+    std::printf("%s %d %d\n", when, initialized, finalized);
+}
+
+int print_on_deletion(MPI_Comm /*comm*/, int /*key*/, void* name, void* /*extra_state*/) {
+    print_phase(static_cast<const char*>(name));
+    return MPI_Barrier(MPI_COMM_WORLD);
+}
+
+void attach(MPI_Comm comm, const char* name) {
+    int key = MPI_KEYVAL_INVALID;
+    MPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, print_on_deletion, &key, nullptr);
+    MPI_Comm_set_attr(comm, key, const_cast<char*>(name));
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {
+    const std::string_view scene = argc > 1 ? argv[1] : "";
+    int rank = -1;
+    if (scene == "early") MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+    if (scene == "phases") print_phase("before");
+    MPI_Init(&argc, &argv);
+    MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+
+    if (scene == "phases") {
+        attach(MPI_COMM_WORLD, "world");
+        attach(MPI_COMM_SELF, "older");
+        attach(MPI_COMM_SELF, "newer");
+    }
+    if (scene == "abort" && rank == 1) MPI_Abort(MPI_COMM_WORLD, 7);
+    if (scene == "error" && rank == 1) MPI_Send(nullptr, 0, MPI_INT, 9, 0, MPI_COMM_WORLD);
+    if (scene == "fork") {
+        if (fork() == 0) std::exit(0);
+        int status = -1;
+        if (wait(&status) < 0 || status != 0) return 1;
+    }
+
+    MPI_Finalize();
+    if (scene == "phases") print_phase("after");
+    if (scene == "late") MPI_Barrier(MPI_COMM_WORLD);
+}
