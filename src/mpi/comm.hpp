@@ -51,6 +51,9 @@ public:
 
     Attributes& attributes() { return attributes_; }
 
+    // Contexts that its ranks have agreed on for future duplicates. Collective calls take turns, so no lock.
+    std::vector<device::Context>& spare_contexts() { return spare_contexts_; }
+
     // Null if it has none. It is set before the user sees the communicator.
     const Topology* topology() const { return topology_.get(); }
     void set_topology(Ref<const Topology> topology) { topology_ = std::move(topology); }
@@ -66,6 +69,7 @@ private:
     Ref<const Topology> topology_;
     Attributes attributes_;
     Info hints_;
+    std::vector<device::Context> spare_contexts_;
 
     mutable SpinLock lock_;            // for the members below
     Ref<ErrorHandler> error_handler_;  // null stands for MPI_ERRORS_ARE_FATAL

@@ -144,58 +144,64 @@ std::vector<Edge> deliver(Team& team, std::span<const Edge> edges, int Edge::*en
     return incoming;
 }
 
-// The steps of a duplication. The deciding leader's context goes to its own group in one broadcast, and to
-// the remote group, if there is one, in another.
-class Duplication {
-public:
-    explicit Duplication(Comm& parent) : team_(&parent.team()), copy_(make_ref<Comm>(&parent)) {
-        copy_->set_topology(parent.topology());
+// The deciding leader fills `contexts`. They go to its own group in one broadcast, and to the remote group,
+// if there is one, in another. Each is a call of `broadcast(job, among)`; both may be under way at once.
+template <typename Broadcast>
+void share_contexts(const Team& team, std::span<Context> contexts, Broadcast broadcast) {
+    const bool decides = !team.is_inter() || leads(team.members(), team.peers());
+    const bool mints = decides && team.rank() == 0;
+    if (mints) std::generate(contexts.rbegin(), contexts.rend(), device::mint_context);  // used from the back
+    const Buffer data = bytes_at(contexts.data(), static_cast<Count>(contexts.size_bytes()));
+    if (team.is_inter()) {
+        const int root = mints ? root_here : decides ? proc_null : 0;
+        broadcast(coll::Bcast{root == proc_null ? Buffer{} : data, root}, Among::all);
     }
+    if (decides) broadcast(coll::Bcast{data, 0}, team.is_inter() ? Among::local_group : Among::all);
+}
 
-    Comm& copy() const { return *copy_; }
-
-    // Calls `broadcast(team, job, among)` once or twice. Both may be under way at once.
-    template <typename Broadcast>
-    void share_context(Broadcast broadcast) {
-        const bool decides = !team_->is_inter() || leads(team_->members(), team_->peers());
-        const bool mints = decides && team_->rank() == 0;
-        if (mints) context_ = device::mint_context();
-        if (team_->is_inter()) {
-            const int root = mints ? root_here : decides ? proc_null : 0;
-            broadcast(*team_, coll::Bcast{root == proc_null ? Buffer{} : bytes_of(context_), root},
-                      Among::all);
-        }
-        if (decides)
-            broadcast(*team_, coll::Bcast{bytes_of(context_), 0},
-                      team_->is_inter() ? Among::local_group : Among::all);
+Context take_spare_context(Comm& parent) {
+    constexpr int contexts_per_broadcast = 16;
+    std::vector<Context>& spares = parent.spare_contexts();
+    if (spares.empty()) {
+        std::vector<Context> fresh(contexts_per_broadcast);
+        share_contexts(parent.team(), fresh,
+                       [&](const coll::Bcast& job, Among among) { coll::run(parent.team(), job, among); });
+        spares = std::move(fresh);
     }
+    const Context context = spares.back();
+    spares.pop_back();
+    return context;
+}
 
-    void finish(const std::vector<Info::Entry>& hints) {
-        std::optional<ProcessMap> remote;
-        if (team_->is_inter()) remote = team_->peers();
-        copy_->set_team(make_ref<Team>(context_, team_->members(), std::move(remote)));
-        copy_->add_hints(hints);
-    }
+Ref<Comm> begin_copy(const Comm& parent) {
+    Ref<Comm> copy = make_ref<Comm>(&parent);
+    copy->set_topology(parent.topology());
+    return copy;
+}
 
-private:
-    Ref<Team> team_;
-    Ref<Comm> copy_;
-    Context context_;
-};
+void finish_copy(Comm& copy, const Team& original, Context context, const std::vector<Info::Entry>& hints) {
+    std::optional<ProcessMap> remote;
+    if (original.is_inter()) remote = original.peers();
+    copy.set_team(make_ref<Team>(context, original.members(), std::move(remote)));
+    copy.add_hints(hints);
+}
 
 // MPI_Comm_idup's request. Its owner holds one reference, and progress another.
 class PendingDuplication final : public device::Activity, public device::Request {
 public:
     PendingDuplication(Comm& parent, std::vector<Info::Entry> hints)
-        : Request(&parent.team().vci()), steps_(parent), hints_(std::move(hints)) {}
+        : Request(&parent.team().vci()),
+          original_(&parent.team()),
+          copy_(begin_copy(parent)),
+          hints_(std::move(hints)) {}
 
     using Activity::release;  // for Ref; the owner releases through Request
 
-    Comm& copy() const { return steps_.copy(); }
+    Comm& copy() const { return *copy_; }
 
     device::RequestPtr begin() {
-        steps_.share_context([this](Team& team, const coll::Bcast& job, Among among) {
-            broadcasts_.push_back(coll::start(team, job, among, this));
+        share_contexts(*original_, {&context_, 1}, [this](const coll::Bcast& job, Among among) {
+            broadcasts_.push_back(coll::start(*original_, job, among, this));
         });
         retain();
         device::launch(this);
@@ -211,7 +217,7 @@ private:
             for (const device::RequestPtr& broadcast : broadcasts_) {
                 if (broadcast && broadcast->error()) throw Error(*broadcast->error());
             }
-            steps_.finish(hints_);
+            finish_copy(*copy_, *original_, context_, hints_);
         } catch (const Error& error) {
             set_error(error);
         }
@@ -221,7 +227,9 @@ private:
 
     void destroy() override { Activity::release(); }
 
-    Duplication steps_;
+    Ref<Team> original_;
+    Ref<Comm> copy_;
+    Context context_;
     std::vector<Info::Entry> hints_;
     std::vector<device::RequestPtr> broadcasts_;
 };
@@ -230,11 +238,10 @@ private:
 
 // Attributes are copied last, so that a callback that fails on one rank does not leave the others waiting.
 Ref<Comm> duplicate(Comm& parent, const std::vector<Info::Entry>& hints) {
-    Duplication steps(parent);
-    steps.share_context([](Team& team, const coll::Bcast& job, Among among) { coll::run(team, job, among); });
-    steps.finish(hints);
-    parent.attributes().copy_to(parent, steps.copy(), steps.copy().attributes());
-    return &steps.copy();
+    Ref<Comm> copy = begin_copy(parent);
+    finish_copy(*copy, parent.team(), take_spare_context(parent), hints);
+    parent.attributes().copy_to(parent, *copy, copy->attributes());
+    return copy;
 }
 
 device::RequestPtr start_duplicate(Comm& parent, std::vector<Info::Entry> hints, Ref<Comm>& copy) {

@@ -15,7 +15,7 @@ inline constexpr int shared = INT32_MIN + 32;
 inline constexpr int hw_guided = shared + 1, hw_unguided = shared + 2, resource_guided = shared + 3;
 }  // namespace split_type
 
-// One broadcast. The copy gets the topology and the attributes, but not the hints.
+// One broadcast serves several calls. The copy gets the topology and the attributes, but not the hints.
 Ref<Comm> duplicate(Comm& parent, const std::vector<Info::Entry>& hints);
 // `copy` gets its attributes at once, and its team when the request is done.
 device::RequestPtr start_duplicate(Comm& parent, std::vector<Info::Entry> hints, Ref<Comm>& copy);

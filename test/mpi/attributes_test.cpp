@@ -74,7 +74,9 @@ TEST_F(Attributes, AFailingCallbackFailsTheCall) {
     Log failing{{}, MPI_ERR_IO, MPI_ERR_QUOTA};
     attach(copy_plus_100, 1, log);
     const int key = attach(copy_plus_100, 2, failing);
+    copy = MPI_COMM_SELF;
     EXPECT_ERROR(MPI_Comm_dup(comm, &copy), MPI_ERR_IO);
+    EXPECT_EQ(copy, MPI_COMM_NULL);
     EXPECT_EQ(log.deleted, Numbers{101});
     EXPECT_ERROR(MPI_Comm_free(&comm), MPI_ERR_QUOTA);
     EXPECT_EQ(attribute_of(comm, key), 2);

@@ -99,10 +99,19 @@ public:
     Always(int* pointer, const char* name) : Output<Codec, int>(not_null(pointer, name)) {}
     Always(const Always&) = delete;
     Always& operator=(const Always&) = delete;
-    ~Always() { Output<Codec, int>::store(); }
+    ~Always() {
+        if (!stored_) store();
+    }
 
     using Output<Codec, int>::value;
-    void store() {}
+    // Making a handle can fail, which must not happen in the destructor.
+    void store() {
+        stored_ = true;
+        Output<Codec, int>::store();
+    }
+
+private:
+    bool stored_ = false;
 };
 
 template <typename Codec>
