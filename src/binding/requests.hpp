@@ -104,7 +104,7 @@ public:
         UserRequest& request = requests_[index];
         const device::Request* operation = request.operation();
         if (operation && !request.behavior()) [[likely]] {
-            device::wait(*operation);
+            if (!operation->done()) device::wait(*operation);  // most are done, and skip the call
             if (!operation->error()) [[likely]] {
                 statuses_.set(place, operation->status());
                 if (Requests::retires) requests_.destroy(index);
