@@ -30,6 +30,29 @@ constexpr std::array<Algorithm, 2 * sizeof...(Jobs)> one_stage_rows = {
               .glue = true}...};
 
 constexpr Rule rules[] = {
+    // From bench/simulate. Where ranks fill nodes in turn, a butterfly that starts with the nearest partners
+    // has each rank reduce a share of its node's vector, and sends no more over the network than a leader.
+    {.collectives = allreduce,
+     .use = "reduce_scatter_allgather",
+     .when = Fact::consecutive_nodes,
+     .nodes = many_nodes,
+     .bytes = at_least(32 * kibibyte)},
+    {.collectives = reduce,
+     .use = "reduce_scatter_gather",
+     .when = Fact::consecutive_nodes,
+     .nodes = many_nodes,
+     .bytes = {32 * kibibyte, 512 * kibibyte}},
+    {.collectives = {reduce_scatter, reduce_scatter_block},
+     .use = "butterfly",
+     .when = Fact::consecutive_nodes,
+     .nodes = many_nodes},
+    {.collectives = {bcast, reduce}, .use = "node_leaders", .nodes = many_nodes},
+    {.collectives = allgather, .use = "multi_leader", .nodes = many_nodes, .bytes = at_most(4 * kibibyte)},
+    {.collectives = {allgather, allgatherv},
+     .use = "node_ring",
+     .nodes = many_nodes,
+     .bytes = at_least(kibibyte)},
+
     {.collectives = {barrier, scan, exscan}, .use = "node_leaders"},
     {.collectives = bcast, .use = "root_node_first"},
     {.collectives = reduce, .use = "root_node_last"},

@@ -18,6 +18,9 @@ struct Interval {
 constexpr Interval at_most(Count most) { return {0, most}; }
 constexpr Interval at_least(Count least) { return {least, INT64_MAX}; }
 
+// Where the built-in rules go by simulation.
+inline constexpr Interval many_nodes = at_least(8);
+
 // The first rule that matches a call, and whose algorithm applies to it, decides.
 struct Rule {
     CollectiveSet collectives;

@@ -9,7 +9,6 @@ using enum Collective;
 constexpr CollectiveSet allgathers = {allgather, allgatherv};
 constexpr CollectiveSet alltoalls = {alltoall, alltoallv, alltoallw};
 constexpr CollectiveSet reduce_scatters = {reduce_scatter, reduce_scatter_block};
-constexpr Interval many_nodes = at_least(8);
 
 constexpr Rule generic[] = {
     {barrier, "dissemination"},
