@@ -54,9 +54,12 @@ TEST_P(Algorithms, EachRowMatchesTheReference) {
 
 TEST_P(Algorithms, DefaultsMatchTheReferenceAtEverySize) {
     check_cases(GetParam(), MPI_COMM_WORLD, {0, 1, 70, 1100});
-    check_collective(GetParam(), {.length = 40000, .root = world_size() - 1});
+    const bool is_one_vector =
+        GetParam() == "bcast" || GetParam().ends_with("reduce") || GetParam().ends_with("scan");
+    const int length = is_one_vector ? 40000 : 8200;  // two segments of a pipeline, or 64 KiB blocks
+    check_collective(GetParam(), {.length = length, .root = world_size() - 1});
     check_collective(GetParam(),
-                     {.form = Form::nonblocking, .length = 40000, .in_place = true, .awkward = true});
+                     {.form = Form::nonblocking, .length = length, .in_place = true, .awkward = true});
 }
 
 TEST_P(Algorithms, EachRuleSetMatchesTheReference) {
