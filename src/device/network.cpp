@@ -176,7 +176,7 @@ netmod::Completion& PayloadCompletion::expect(Transfer& owner, Count bytes) {
     return *this;
 }
 
-const netmod::Netmod* active_netmod() { return the_device().netmod; }
+const netmod::Netmod* active_netmod() { return running_device ? running_device->netmod : nullptr; }
 
 NetworkAccess::NetworkAccess(Team& team) : team_(team), guard_(team.vci().lock) {}
 

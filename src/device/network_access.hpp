@@ -6,7 +6,7 @@
 
 namespace methane::device {
 
-// Null if no peer has needed a netmod.
+// Null if no peer has needed a netmod, or the device is not running.
 const netmod::Netmod* active_netmod();
 
 // Lets collectives and windows call the netmod's table themselves. It holds the lock of the team's VCI, so
