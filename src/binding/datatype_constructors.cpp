@@ -5,6 +5,7 @@
 #include "binding/attributes.hpp"
 #include "binding/datatypes.hpp"
 #include "datatype/derived.hpp"
+#include "device/netmod_hooks.hpp"
 
 namespace methane::api {
 
@@ -205,11 +206,17 @@ void type_dup(Datatype& old, Ref<Datatype>& made) {
     copy_type_attributes(old, *made);
 }
 
+void type_commit(Datatype& type) {
+    type.commit();
+    device::announce_commit(type);
+}
+
 void type_free(const Datatype& type) {
     if (type.is_predefined())
         throw Error(ErrorClass::type, "{} is predefined and cannot be freed", type.label());
     if (is_fortran_kind(as_derived(type).recipe.combiner))
         throw Error(ErrorClass::type, "a type from MPI_Type_create_f90_* is predefined and cannot be freed");
+    device::announce_free(type);
 }
 
 }  // namespace methane::api

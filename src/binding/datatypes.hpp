@@ -34,7 +34,7 @@ void type_create_f90_real(int precision, int range, Ref<Datatype>& made);
 void type_create_f90_complex(int precision, int range, Ref<Datatype>& made);
 void type_create_f90_integer(int range, Ref<Datatype>& made);
 void type_dup(Datatype& old, Ref<Datatype>& made);
-inline void type_commit(Datatype& type) { type.commit(); }
+void type_commit(Datatype& type);
 void type_free(const Datatype& type);
 
 inline void type_size(const Datatype& type, Count& size) { size = type.size(); }

@@ -7,6 +7,7 @@ libcore_la_SOURCES += \
     src/device/matching.cpp src/device/matching.hpp \
     src/device/memory.cpp src/device/memory.hpp \
     src/device/messaging.hpp \
+    src/device/netmod_hooks.hpp \
     src/device/network.cpp src/device/network.hpp src/device/network_access.hpp \
     src/device/node.cpp src/device/node.hpp \
     src/device/packet.hpp \

@@ -18,7 +18,7 @@ void start_netmod(Device& device, int vcis) {
     table.init({.loopback_only = device.directory.is_one_machine(),
                 .threads = vcis > 1,
                 .job_size = device.directory.size(),
-                .report = verbose() && device.directory.rank() == 0 ? +report : nullptr});
+                .report = verbose(device.directory.rank() == 0 ? 1 : 2) ? +report : nullptr});
     device.netmod = &table;
 
     std::vector<std::string> addresses;

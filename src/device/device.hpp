@@ -32,7 +32,7 @@ inline Device& the_device() { return *running_device; }
 [[noreturn]] void fail_job(std::string_view reason);
 
 template <typename Work>
-auto failing_job_on_error(Work&& work) {
+[[gnu::always_inline]] inline auto failing_job_on_error(Work&& work) {
     try {
         return work();
     } catch (const std::bad_alloc&) {

@@ -50,24 +50,8 @@ Frame& Network::take_frame() {
     return frame;
 }
 
-bool Network::flush() {
-    if (filling_.empty()) return false;
+void Network::flush_all() {
     while (!filling_.empty()) filling_.oldest()->flush();
-    return true;
-}
-
-bool Network::poll(bool rings_were_busy, bool thorough) {
-    constexpr int most_skips = 1024;
-    const bool flushed = flush();
-    ++polls_;
-    rings_busy_since_look_ |= rings_were_busy;
-    // What was just sent may be all that the caller waits for.
-    if (!thorough && (flushed || --skips_left_ > 0)) return flushed;
-
-    const bool happened = table.progress(worker);
-    const bool only_rings_matter = std::exchange(rings_busy_since_look_, false) && !happened;
-    skips_left_ = skips_granted_ = only_rings_matter ? std::min(2 * skips_granted_ + 1, most_skips) : 0;
-    return flushed || happened;
 }
 
 void Network::deliver(void* owner, netmod::Bytes frame) noexcept {
@@ -126,7 +110,7 @@ void Connection::flush() {
     ++network_.frames_in_flight_;
     network_.filling_.remove(*this);
     flushed_at_poll_ = network_.polls_;
-    network_.skips_left_ = network_.skips_granted_ = 0;  // an answer is likely
+    network_.expect_answer();
     if (network_.table.send_active(endpoint(), {frame.bytes.get(), frame.size}, frame) ==
         netmod::Posted::done)
         on_sent(frame, nullptr);
@@ -178,7 +162,9 @@ netmod::Completion& PayloadCompletion::expect(Transfer& owner, Count bytes) {
 
 const netmod::Netmod* active_netmod() { return running_device ? running_device->netmod : nullptr; }
 
-NetworkAccess::NetworkAccess(Team& team) : team_(team), guard_(team.vci().lock) {}
+NetworkAccess::NetworkAccess(Team& team) : team_(team), guard_(team.vci().lock) {
+    team.vci().network->expect_answer();
+}
 
 netmod::Worker& NetworkAccess::worker() const { return team_.vci().network->worker; }
 

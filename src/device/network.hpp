@@ -2,8 +2,10 @@
 // one system call. Frames are numbered, because a netmod may reorder them.
 #pragma once
 
+#include <algorithm>
 #include <map>
 #include <memory>
+#include <utility>
 #include <vector>
 
 #include "base/intrusive_list.hpp"
@@ -40,7 +42,13 @@ public:
     // unless `thorough`. Returns whether anything happened.
     bool poll(bool rings_were_busy, bool thorough);
     // Sends the frames that are being filled.
-    bool flush();
+    bool flush() {
+        if (filling_.empty()) return false;
+        flush_all();
+        return true;
+    }
+    // Stops skipping polls.
+    void expect_answer() { skips_left_ = skips_granted_ = 0; }
     bool is_sending() const { return !filling_.empty() || frames_in_flight_ > 0; }
 
     const netmod::Netmod& table;
@@ -52,6 +60,7 @@ private:
 
     static void deliver(void* owner, netmod::Bytes frame) noexcept;
     Frame& take_frame();
+    void flush_all();
 
     Vci& vci_;
     IntrusiveList<Connection> filling_;
@@ -62,6 +71,21 @@ private:
     int skips_left_ = 0, skips_granted_ = 0;
     bool rings_busy_since_look_ = false;
 };
+
+// Inline, because the processor mispredicts each return that follows a system call.
+[[gnu::always_inline]] inline bool Network::poll(bool rings_were_busy, bool thorough) {
+    constexpr int most_skips = 1024;
+    const bool flushed = flush();
+    ++polls_;
+    rings_busy_since_look_ |= rings_were_busy;
+    // What was just sent may be all that the caller waits for.
+    if (!thorough && (flushed || --skips_left_ > 0)) return flushed;
+
+    const bool happened = table.progress(worker);
+    const bool only_rings_matter = std::exchange(rings_busy_since_look_, false) && !happened;
+    skips_left_ = skips_granted_ = only_rings_matter ? std::min(2 * skips_granted_ + 1, most_skips) : 0;
+    return flushed || happened;
+}
 
 // The frames to and from one peer.
 class Connection : public ListLinks<Connection> {

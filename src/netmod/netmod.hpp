@@ -174,8 +174,8 @@ struct Netmod {
     Posted (*start_collective)(Communicator& communicator, const Collective& collective,
                                Completion& completion) = nullptr;
 
-    // Hooks, each optional. They run on any thread, outside every lock. A netmod that starts late may hear of
-    // the end of an object whose start it missed.
+    // Hooks, each optional. They run on any thread, outside every lock. Each stands for one call of the
+    // application, so an object may be freed that was never announced.
     void (*datatype_committed)(const DatatypeDescription& datatype) = nullptr;
     void (*datatype_freed)(std::uintptr_t name) = nullptr;
     void (*op_created)(const OpDescription& op) = nullptr;

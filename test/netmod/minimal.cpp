@@ -8,6 +8,7 @@
 #include <deque>
 #include <list>
 
+#include "listening.hpp"
 #include "netmod/support.hpp"
 
 namespace methane::netmod::minimal {
@@ -129,4 +130,9 @@ constexpr Netmod table = {
 }  // namespace
 }  // namespace methane::netmod::minimal
 
+#ifdef LISTENING
+constinit const methane::netmod::Netmod methane_netmod =
+    with_listening_hooks(methane::netmod::minimal::table);
+#else
 constinit const methane::netmod::Netmod methane_netmod = methane::netmod::minimal::table;
+#endif
