@@ -6,7 +6,6 @@ MPI_TESTS += test/mpi/attributes_test test/mpi/communicators_test test/mpi/envir
 MPI_TESTS += test/mpi/groups_test test/mpi/topologies_test
 MPI_TESTS += test/mpi/launch_test
 MPI_TESTS += test/mpi/algorithms_test test/mpi/collectives_test test/mpi/collective_plugins_test
-MPI_TESTS += test/mpi/algorithms_test test/mpi/collectives_test
 MPI_TESTS += test/mpi/netmod_collectives_test
 
 check_PROGRAMS += $(MPI_TESTS)
