@@ -29,10 +29,11 @@ endif
 if DIRECT_NETMOD
 libucx_netmod_la_SOURCES += src/netmod/ucx/linked_in.cpp
 libcore_la_LIBADD += libucx_netmod.la
+AM_LDFLAGS += $(UCX_RPATH) $(UCC_RPATH)
 else
 pkglib_LTLIBRARIES += netmod_ucx.la
 netmod_ucx_la_SOURCES = src/netmod/ucx/defaults.cpp
-netmod_ucx_la_LDFLAGS = $(NETMOD_PLUGIN_LDFLAGS)
+netmod_ucx_la_LDFLAGS = $(NETMOD_PLUGIN_LDFLAGS) $(UCX_RPATH) $(UCC_RPATH)
 netmod_ucx_la_LIBADD = libucx_netmod.la
 endif
 endif
@@ -50,11 +51,12 @@ libofi_netmod_la_LIBADD = $(OFI_LIBS) $(FMT_LIBS)
 if DIRECT_NETMOD
 libofi_netmod_la_SOURCES += src/netmod/ofi/linked_in.cpp
 libcore_la_LIBADD += libofi_netmod.la
+AM_LDFLAGS += $(OFI_RPATH)
 else
 pkglib_LTLIBRARIES += netmod_ofi.la
 netmod_ofi_la_SOURCES = src/netmod/netmod.hpp
 nodist_EXTRA_netmod_ofi_la_SOURCES = link_as_cxx.cpp
-netmod_ofi_la_LDFLAGS = $(NETMOD_PLUGIN_LDFLAGS)
+netmod_ofi_la_LDFLAGS = $(NETMOD_PLUGIN_LDFLAGS) $(OFI_RPATH)
 netmod_ofi_la_LIBADD = libofi_netmod.la
 endif
 endif

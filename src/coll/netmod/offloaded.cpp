@@ -37,7 +37,8 @@ Task open_communicator(View view) {
     device::Team& team = *view.call().team();
     auto communicator = std::make_unique<NetmodCommunicator>();
     AllgatherRequest request;
-    const netmod::CommunicatorSetup setup{.name = team.context().bits,
+    // Each persistent call opens a communicator of its own, and the tag tells those apart.
+    const netmod::CommunicatorSetup setup{.name = team.context().bits + (std::uint64_t(view.tag()) << 24),
                                           .rank = view.rank(),
                                           .size = view.size(),
                                           .owner = &request,

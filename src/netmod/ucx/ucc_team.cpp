@@ -117,8 +117,7 @@ void UccTeam::destroy() {
 UccContext::UccContext(UcxWorker& worker) : worker_(worker) {
     // UCC opens UCX by itself, and only the environment reaches that.
     const TemporaryVariables same_settings(worker.context().defaults());
-    library_.reset(open_library());
-    handle_.reset(open_context(library_.get()));
+    handle_ = open_context(open_library());
     worker.context().report()(fmt::format("UCC {}", ucc_get_version_string()));
 }
 

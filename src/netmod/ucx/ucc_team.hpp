@@ -58,7 +58,7 @@ public:
     ~UccContext() override;
 
     UcxWorker& worker() const { return worker_; }
-    ucc_context_h handle() const { return handle_.get(); }
+    ucc_context_h handle() const { return handle_; }
 
     UccTeam& open_team(const CommunicatorSetup& setup, Completion& ready);
     Posted start(UccTeam& team, ucc_coll_args_t arguments, Completion& completion);
@@ -75,8 +75,8 @@ private:
     };
 
     UcxWorker& worker_;
-    Owned<ucc_lib_info, ucc_finalize> library_;
-    Owned<ucc_context, ucc_context_destroy> handle_;
+    // It lasts until the process ends: destroying it waits for each peer, and prints errors for those gone.
+    ucc_context_h handle_;
     std::list<std::shared_ptr<UccTeam>> teams_;
     std::vector<UccTeam*> opening_;
     std::vector<Running> running_;
