@@ -48,6 +48,19 @@ struct CollectiveSettings {
     SettingOf<Number> crossover_bytes{
         owner, "METHANE_COLL_CROSSOVER_BYTES", "512",
         "The longest bcast or reduce that the crossover by ranks makes linear."};
+    SettingOf<Number> shm_pool{owner,
+                               "METHANE_COLL_SHM_POOL",
+                               "1M",
+                               "The most shared memory that a rank uses for one communicator's collectives.",
+                               {.least = 64 * kibibyte, .most = 16 * mebibyte}};
+    SettingOf<Number> shm_segments{owner,
+                                   "METHANE_COLL_SHM_SEGMENTS",
+                                   "8",
+                                   "How many of a rank's longest posts that pool holds at once.",
+                                   {.least = 4, .most = 64}};
+    SettingOf<Number> shm_delay{
+        owner, "METHANE_COLL_SHM_DELAY", "4",
+        "How many short collectives a communicator runs by messages before it takes shared memory."};
 };
 
 }  // namespace methane

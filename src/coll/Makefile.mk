@@ -34,4 +34,5 @@ libcore_la_SOURCES += \
 
 include src/coll/algorithms/Makefile.mk
 include src/coll/netmod/Makefile.mk
+include src/coll/node/Makefile.mk
 include src/coll/schedules/Makefile.mk

@@ -114,6 +114,7 @@ void Subteam::set_policy(std::shared_ptr<const Policy> policy) {
     Guard guard(lock_);
     selector_.reset();
     memos_ = {};
+    states[static_cast<int>(StateSlot::shared_memory)].reset();  // its sizes are settings
     policy_ = std::move(policy);
     for (Subteam* part : {local_.get(), node_.get(), across_.get()}) {
         if (part) part->set_policy(policy_);

@@ -1,6 +1,7 @@
 # One program per topic, built from the .cpp file of the same name. test/mpi/run starts its jobs.
 MPI_TESTS =
 MPI_TESTS += test/mpi/buffers_test test/mpi/glue_test test/mpi/point_to_point_test test/mpi/requests_test
+MPI_TESTS += test/mpi/slots_test
 MPI_TESTS += test/mpi/datatypes_test
 MPI_TESTS += test/mpi/attributes_test test/mpi/communicators_test test/mpi/environment_test
 MPI_TESTS += test/mpi/groups_test test/mpi/topologies_test

@@ -3,6 +3,7 @@
 #include "coll/algorithms/tables.hpp"
 #include "coll/compositions/tables.hpp"
 #include "coll/netmod/module.hpp"
+#include "coll/node/tables.hpp"
 #include "coll/selection/catalog.hpp"
 
 namespace methane::coll {
@@ -19,7 +20,8 @@ Module basic_module() {
 }
 
 std::deque<Module>& module_list() {
-    static auto* const list = new std::deque<Module>{basic_module(), smp_module(), netmod_module()};
+    static auto* const list =
+        new std::deque<Module>{basic_module(), smp_module(), shmem_module(), netmod_module()};
     return *list;
 }
 

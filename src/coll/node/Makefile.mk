@@ -1,0 +1,12 @@
+libcore_la_SOURCES += \
+    src/coll/node/arena.cpp src/coll/node/arena.hpp \
+    src/coll/node/board.cpp src/coll/node/board.hpp \
+    src/coll/node/by_messages.cpp src/coll/node/by_messages.hpp \
+    src/coll/node/fold.cpp src/coll/node/fold.hpp \
+    src/coll/node/layout.hpp \
+    src/coll/node/moving.cpp \
+    src/coll/node/packing.hpp \
+    src/coll/node/reducing.cpp \
+    src/coll/node/relay.hpp \
+    src/coll/node/runner.cpp src/coll/node/runner.hpp \
+    src/coll/node/tables.cpp src/coll/node/tables.hpp

@@ -1,0 +1,111 @@
+#include "coll/node/board.hpp"
+
+#include <algorithm>
+
+namespace methane::coll::node {
+namespace {
+
+Count chunks_for(std::uint64_t bytes) { return static_cast<Count>((bytes + pool_chunk - 1) / pool_chunk); }
+Count whole_lines(Count bytes) { return bytes & -Count{cache_line}; }
+
+std::vector<int> mates_of(int rank, const std::vector<device::ProcessId>& processes) {
+    if (std::ssize(processes) != device::own_job().size) return {};
+    std::vector<int> mates;
+    for (int other = 0; other < std::ssize(processes); ++other) {
+        const int cpu = device::only_cpu_of(processes[other]);
+        if (cpu < 0) return {};
+        if (other != rank && cpu == device::only_cpu_of(processes[rank])) mates.push_back(other);
+    }
+    return mates;
+}
+
+}  // namespace
+
+Board::Board(const View& view, const Grant& grant, const Geometry& geometry, int segments)
+    : lease_(grant),
+      memory_(lease_.memory()),
+      seats_(seats_of(memory_)),
+      rank_(view.rank()),
+      size_(view.size()),
+      next_step_(grant.first_step),
+      all_finished_(grant.first_step - 1),
+      longest_post_(whole_lines(geometry.pool_bytes / segments)),
+      longest_share_(whole_lines(longest_post_ / size_)),
+      is_crowded_(device::is_crowded()),
+      processes_(size_),
+      pool_(memory_ + geometry.pool_start(rank_)),
+      pool_bytes_(geometry.pool_bytes),
+      last_use_(chunks_for(pool_bytes_)) {
+    for (int rank = 0; rank < size_; ++rank) processes_[rank] = view.process(rank);
+    if (is_crowded_) mates_ = mates_of(rank_, processes_);
+}
+
+// A window of four posts and four chunks always has room for a post beside the one before it.
+Step Board::seek_in_pool(Count bytes) {
+    constexpr Count posts_per_window = 8, least_window = 4 * pool_chunk;
+    window_ = std::min(std::max({window_, least_window, posts_per_window * bytes}), pool_bytes_);
+    if (cursor_ + bytes > window_) cursor_ = 0;
+    Step latest = 0;  // the chunk that the cursor is inside was free when it entered
+    for (Count chunk = chunks_for(cursor_); chunk < chunks_for(cursor_ + bytes); ++chunk)
+        latest = std::max(latest, last_use_[chunk]);
+    return latest;
+}
+
+std::byte* Board::take_from_pool(Step step, Count bytes) {
+    const Count start = std::exchange(cursor_, cursor_ + whole_lines(bytes + cache_line - 1));
+    for (Count chunk = start / pool_chunk; chunk < chunks_for(cursor_); ++chunk) last_use_[chunk] = step;
+    return pool_ + start;
+}
+
+// While a rank is stalled, whoever finishes a step wakes the others. It stays so until it finds room here.
+Awaited Board::look_for_laggard(Step step) {
+    Awaited laggard;
+    Step least = next_step_;
+    for (int rank = 0; rank < size_ && !laggard; ++rank) {
+        least = std::min(least, seats_[rank].finished.load(std::memory_order_acquire));
+        if (least < step) laggard = {&seats_[rank].finished, step};
+    }
+    if (!laggard) all_finished_ = least;
+    if (is_stalled_ != bool(laggard)) header_of(memory_).stalled.fetch_add(laggard ? 1 : -1);
+    is_stalled_ = bool(laggard);
+    return laggard;
+}
+
+bool Board::arrive() const {
+    std::atomic<int>& arrived = header_of(memory_).arrived;
+    if (arrived.fetch_add(1, std::memory_order_acq_rel) + 1 < size_) return false;
+    arrived.store(0, std::memory_order_relaxed);
+    return true;
+}
+
+bool Board::can_a_mate_run() const {
+    return std::any_of(mates_.begin(), mates_.end(), [&](int mate) {
+        const Seat& seat = seats_[mate];
+        const std::uint64_t word = seat.awaited_word.load(std::memory_order_relaxed);
+        return word == 0 || Awaited{reinterpret_cast<const std::atomic<Step>*>(memory_ + word),
+                                    seat.awaited_step.load(std::memory_order_relaxed)}();
+    });
+}
+
+// Yielding to ranks that are stuck too only costs context switches, so the last rank of a CPU to get stuck
+// keeps it for a while.
+void Board::wait(Awaited awaited, device::Vci& vci) const {
+    if (mates_.empty()) return device::wait_until(&vci, awaited);
+    constexpr int most_spins = 1000;
+    Seat& seat = seats_[rank_];
+    seat.awaited_step.store(awaited.step, std::memory_order_relaxed);
+    seat.awaited_word.store(reinterpret_cast<const std::byte*>(awaited.word) - memory_,
+                            std::memory_order_relaxed);
+    device::Waiter waiter(&vci);
+    for (int spins = 0; !awaited();) {
+        if (spins < most_spins && !can_a_mate_run()) {
+            ++spins;
+            cpu_relax();
+        } else if (!awaited()) {
+            waiter.step();
+        }
+    }
+    seat.awaited_word.store(0, std::memory_order_relaxed);
+}
+
+}  // namespace methane::coll::node

@@ -1,0 +1,131 @@
+// One rank's side of the memory through which a node's ranks run their collectives.
+//
+// A call is a number of steps. In each, a rank may post once, read the posts of others, and then finishes the
+// step. Posts rotate through a rank's cells and pool, so nobody waits for an acknowledgement: a rank looks at
+// how far the others are only when it is about to overwrite something.
+#pragma once
+
+#include <vector>
+
+#include "coll/node/arena.hpp"
+#include "coll/schedules/ranks.hpp"
+#include "coll/view.hpp"
+
+namespace methane::coll::node {
+
+// Every wait on a board is for a word to reach a step.
+struct Awaited {
+    const std::atomic<Step>* word = nullptr;  // null if there is nothing to wait for
+    Step step = 0;
+
+    explicit operator bool() const { return word != nullptr; }
+    bool operator()() const { return word->load(std::memory_order_acquire) >= step; }
+};
+
+// Parts of a cache line or more start one, so that two readers never pull on the same line.
+inline Count stride_of(Count part_bytes) {
+    const Count alignment = part_bytes <= Cell::capacity ? post_alignment : Count{cache_line};
+    return (part_bytes + alignment - 1) & -alignment;
+}
+
+// What a rank has posted in a step, or the room for it.
+struct Post {
+    std::byte* data;
+    Count part_bytes;
+
+    std::byte* part(int index) const { return data + index * stride_of(part_bytes); }
+};
+
+class Board {
+public:
+    Board(const View& view, const Grant& grant, const Geometry& geometry, int segments);
+
+    int rank() const { return rank_; }
+    int size() const { return size_; }
+    Range everyone() const { return {0, size_}; }
+    bool is_crowded() const { return is_crowded_; }
+    // The most that each part of a post may hold, if it has one for every rank or just one. It may be 0.
+    Count longest_part(bool one_for_each) const { return one_for_each ? longest_share_ : longest_post_; }
+
+    // Returns the first of a call's steps.
+    Step begin(Count steps) { return std::exchange(next_step_, next_step_ + steps); }
+
+    // Posting is these three in turn. Repeat make_room() until it asks for no wait. A rank may have one post
+    // of an unfinished step out; then only ranks that are behind can hold it up.
+    Awaited make_room(Step step, Count bytes) {
+        const Step reused = std::max(step - cells_per_seat, bytes > Cell::capacity ? seek_in_pool(bytes) : 0);
+        if (reused <= all_finished_) [[likely]]
+            return {};
+        return look_for_laggard(reused);
+    }
+    std::byte* claim(Cell& cell, Step step, Count bytes) {
+        return bytes > Cell::capacity ? take_from_pool(step, bytes) : cell.payload;
+    }
+    void publish(Cell& cell, Step step, const Post& post, Range readers) const {
+        cell.place = static_cast<std::uint32_t>((post.data - memory_) / std::size_t{post_alignment});
+        cell.part_bytes = static_cast<std::uint32_t>(post.part_bytes);
+        cell.step.store(step, std::memory_order_release);
+        wake(readers);
+    }
+
+    Cell& cell(int rank, Step step) const { return seats_[rank].cells[step % cells_per_seat]; }
+    Cell& common_cell(Step step) const { return header_of(memory_).common_cells[step % cells_per_seat]; }
+    // Once the cell shows the step.
+    Post post_in(const Cell& cell) const { return {memory_ + cell.place * post_alignment, cell.part_bytes}; }
+    Post post_of(int rank, Step step) const { return post_in(cell(rank, step)); }
+    // Drops from the front of `sources` this rank and those that have posted. Returns the wait for the next.
+    Awaited first_missing(Range& sources, Step step) const {
+        for (; sources.size > 0; ++sources.first, --sources.size) {
+            const Awaited post{&cell(sources.first, step).step, step};
+            if (sources.first != rank_ && !post()) return post;
+        }
+        return {};
+    }
+
+    // Counts this rank in. Returns whether it is the last, which must then release the others.
+    bool arrive() const;
+
+    void finish(Step step) const {
+        seats_[rank_].finished.store(step, std::memory_order_release);
+        if (header_of(memory_).stalled.load(std::memory_order_relaxed) != 0) [[unlikely]]
+            wake(everyone());
+    }
+    // For a rank that can tell from the others' posts. That saves it from reading their seats.
+    void note_all_finished(Step step) { all_finished_ = std::max(all_finished_, step); }
+
+    // Spins for about as long as a peer in the same call takes to answer. Returns whether that was enough.
+    bool wait_briefly(Awaited awaited, int spins) const {
+        for (spins = is_crowded_ ? 0 : spins; spins > 0 && !awaited(); --spins) cpu_relax();
+        return spins > 0;
+    }
+    void wait(Awaited awaited, device::Vci& vci) const;
+
+private:
+    void wake(Range ranks) const {
+        for (int rank = ranks.first; rank < ranks.end(); ++rank) {
+            if (rank != rank_) device::wake(processes_[rank]);
+        }
+    }
+    // Moves the cursor to where `bytes` fit. Returns the last step that used that memory.
+    Step seek_in_pool(Count bytes);
+    std::byte* take_from_pool(Step step, Count bytes);
+    Awaited look_for_laggard(Step step);
+    bool can_a_mate_run() const;
+
+    Lease lease_;
+    std::byte* memory_;
+    Seat* seats_;
+    int rank_, size_;
+    Step next_step_, all_finished_;
+    Count longest_post_, longest_share_;
+    bool is_crowded_, is_stalled_ = false;
+    std::vector<device::ProcessId> processes_;
+    std::vector<int> mates_;  // the other ranks on this one's CPU, if it is sure to run no others
+
+    std::byte* pool_;
+    Count pool_bytes_;
+    Count window_ = 0, cursor_ = 0;  // only as much of the pool is touched as the longest post calls for
+    std::vector<Step> last_use_;     // by chunk
+};
+
+}  // namespace methane::coll::node

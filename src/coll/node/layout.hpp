@@ -1,0 +1,69 @@
+// The shared memory of one board: a header, a seat for each rank, and then each rank's pool.
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+
+#include "base/constants.hpp"
+#include "base/cpu.hpp"
+
+namespace methane::coll::node {
+
+// Numbers the steps of all calls on a board, alike on every rank. It never wraps, and a board's next tenant
+// counts on from where the last one stopped, so nothing has to be cleared.
+using Step = std::uint64_t;
+
+// How many steps a rank may be ahead of the slowest.
+inline constexpr Step cells_per_seat = 64;
+// Of posted data, which a user's op may take for an array of any C type.
+inline constexpr Count post_alignment = 16;
+// Pools are reused in units of this.
+inline constexpr Count pool_chunk = 16 * kibibyte;
+
+// Announces a post. A short one lies in the cell itself, so it reaches a reader in one transfer.
+struct alignas(cache_line) Cell {
+    static constexpr Count capacity = 48;
+
+    std::atomic<Step> step;
+    std::uint32_t place;       // of the data, from the board's start, in units of post_alignment
+    std::uint32_t part_bytes;  // a post has one part, or one for each reader
+    alignas(post_alignment) std::byte payload[capacity];
+};
+static_assert(sizeof(Cell) == cache_line);
+
+// Only its owner writes to it.
+struct Seat {
+    // The owner will read nothing more of this step or of earlier ones.
+    alignas(sharing_distance) std::atomic<Step> finished;
+    // For the ranks that share its CPU: the word that it waits for, from the board's start, or 0.
+    alignas(sharing_distance) std::atomic<std::uint64_t> awaited_word;
+    std::atomic<Step> awaited_step;
+    alignas(sharing_distance) Cell cells[cells_per_seat];
+};
+
+struct Header {
+    std::atomic<int> tenants;                            // ranks that have not yet given the board up
+    alignas(sharing_distance) std::atomic<int> stalled;  // ranks that wait for room to post
+    alignas(sharing_distance) std::atomic<int> arrived;
+    // For posts whose readers cannot know who makes them.
+    alignas(sharing_distance) Cell common_cells[cells_per_seat];
+};
+
+struct Geometry {
+    int ranks;
+    Count pool_bytes;  // a multiple of pool_chunk
+
+    bool operator==(const Geometry&) const = default;
+
+    Count pool_start(int rank) const {
+        const Count seats_end = sizeof(Header) + ranks * sizeof(Seat);
+        return (seats_end + pool_chunk - 1) / pool_chunk * pool_chunk + rank * pool_bytes;
+    }
+    // With a pool to spare, so that a rank that wrongly expects a longer post still reads mapped memory.
+    Count bytes() const { return pool_start(ranks + 1); }
+};
+
+inline Header& header_of(std::byte* board) { return *reinterpret_cast<Header*>(board); }
+inline Seat* seats_of(std::byte* board) { return reinterpret_cast<Seat*>(board + sizeof(Header)); }
+
+}  // namespace methane::coll::node

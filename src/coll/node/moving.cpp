@@ -1,0 +1,219 @@
+// The collectives that only move data: it is packed into posts, and unpacked from them.
+#include "coll/node/packing.hpp"
+#include "coll/node/relay.hpp"
+#include "coll/node/tables.hpp"
+
+namespace methane::coll::node {
+namespace {
+
+// A collective as one rank sees it.
+struct Flow {
+    Contacts contacts;
+    ConstBlocks send;  // by reader
+    Blocks receive;    // by source
+    bool is_personal;  // each reader gets a block of its own
+    bool keeps_a_block;
+};
+
+Flow flow_of(const Board& board, const Bcast& job) {
+    return {Contacts::one_to_all(board, job.root), ConstBlocks::repeated(job.data),
+            Blocks::repeated(job.data), false, false};
+}
+Flow flow_of(const Board& board, const Scatter& job) {
+    return {Contacts::one_to_all(board, job.root), job.send, Blocks::repeated(job.receive), true,
+            board.rank() == job.root};
+}
+Flow flow_of(const Board& board, const Gather& job) {
+    return {Contacts::all_to_one(board, job.root), ConstBlocks::repeated(job.send), job.receive, false,
+            board.rank() == job.root};
+}
+Flow flow_of(const Board& board, const Allgather& job) {
+    return {Contacts::all_to_all(board), ConstBlocks::repeated(job.send), job.receive, false, true};
+}
+Flow flow_of(const Board& board, const Alltoall& job) {
+    return {Contacts::all_to_all(board), job.send, job.receive, true, true};
+}
+
+// What the patterns here share.
+class Mover {
+public:
+    Contacts contacts;
+
+    int parts() const { return flow_.is_personal ? board_.size() - 1 : 1; }
+
+protected:
+    Mover(Board& board, const View& view, const Flow& flow)
+        : contacts(flow.contacts), board_(board), view_(view), flow_(flow) {}
+
+    // Calls `use` with the block for each part of a post, and that part's index.
+    template <typename Use>
+    void for_each_part(const Use& use) const {
+        if (!flow_.is_personal) return use(flow_.send.first, 0);
+        for (int part = 0; part < parts(); ++part) use(flow_.send[reader_of(part, board_.rank())], part);
+    }
+
+    // Calls `use` with each source, this rank's part of its post, and the length of that.
+    template <typename Use>
+    void for_each_source(Step step, const Use& use) const {
+        for (int source = contacts.sources.first; source < contacts.sources.end(); ++source) {
+            if (source == board_.rank()) continue;
+            const Post post = board_.post_of(source, step);
+            use(source, post.part(flow_.is_personal ? part_for(board_.rank(), source) : 0), post.part_bytes);
+        }
+    }
+
+    Count fitting(int source, Count sent, Count room) const {
+        if (sent > room) [[unlikely]]
+            report_length(view_.call(), source, sent, room);
+        return std::min(sent, room);
+    }
+
+    Board& board_;
+    const View& view_;
+    Flow flow_;
+};
+
+// For collectives in which every rank knows the longest block. In place, a piece is posted before the one
+// that replaces it is read.
+class InPieces : public Mover {
+public:
+    template <typename Job>
+    InPieces(Board& board, const View& view, const Job& job, const Parameters& parameters)
+        : Mover(board, view, flow_of(board, job)),
+          pieces_(longest_block(), 1, std::min(parameters.segment, board.longest_part(flow_.is_personal))) {}
+
+    Count steps() const { return pieces_.number; }
+    Count part_bytes(Count piece) const { return pieces_.length(piece, flow_.send.first.bytes()); }
+
+    void write(Count piece, const Post& post) const {
+        for_each_part([&](const ConstBuffer& block, int part) {
+            copy_in(block, pieces_.start(piece), post.part_bytes, post.part(part));
+        });
+    }
+
+    // The own block goes piece by piece too, since an allgather has just had that piece in its cache.
+    void after_posting(Count piece) const {
+        if (!flow_.keeps_a_block) return;
+        const ConstBuffer from = flow_.send[board_.rank()];
+        const Buffer to = flow_.receive[board_.rank()];
+        if (from.address == to.address && from.type == to.type) return;
+        if (to.is_contiguous()) {
+            const Count start = pieces_.start(piece), bytes = std::min(from.bytes(), to.bytes());
+            copy_in(from, start, pieces_.length(piece, bytes), to.data() + start);
+        } else if (piece == 0) {
+            copy(from, to);
+        }
+    }
+
+    void read(Count piece, Step step) const {
+        for_each_source(step, [&](int source, const std::byte* data, Count sent) {
+            const Buffer block = flow_.receive[source];
+            copy_out(data, block, pieces_.start(piece),
+                     fitting(source, sent, pieces_.length(piece, block.bytes())));
+        });
+    }
+
+private:
+    Count longest_block() const {
+        if (contacts.sources.size == 0) return flow_.send.first.bytes();
+        if (!flow_.receive.layout) return flow_.receive.first.bytes();
+        Count longest = 0;
+        for (int rank = 0; rank < board_.size(); ++rank)
+            longest = std::max(longest, flow_.receive[rank].bytes());
+        return longest;
+    }
+
+    Pieces pieces_;
+};
+
+// For the v and w forms in which only a block's two ends know its length. It takes one step, in which each
+// part holds that length, and the block too if it is short. The long ones travel as messages.
+class WithLengths : public Mover {
+public:
+    template <typename Job>
+    WithLengths(Board& board, const View& view, const Job& job, const Parameters& parameters)
+        : Mover(board, view, flow_of(board, job)),
+          most_bytes_(std::min(parameters.segment, board.longest_part(true) - prefix)) {
+        for (int reader = contacts.readers.first; reader < contacts.readers.end(); ++reader) {
+            if (reader == board_.rank()) continue;
+            const ConstBuffer block = flow_.send[reader];
+            if (block.bytes() > most_bytes_) {
+                messages_.push_back(view.post_send(block, reader));
+            } else {
+                longest_short_ = std::max(longest_short_, block.bytes());
+            }
+        }
+    }
+
+    static Count steps() { return 1; }
+    Count part_bytes(Count) const { return prefix + longest_short_; }
+
+    void write(Count, const Post& post) const {
+        for_each_part([&](const ConstBuffer& block, int part) {
+            const Count bytes = block.bytes();
+            std::memcpy(post.part(part), &bytes, prefix);
+            if (bytes <= longest_short_) copy_in(block, 0, bytes, post.part(part) + prefix);
+        });
+    }
+
+    void after_posting(Count) const {
+        if (flow_.keeps_a_block) copy_whole(flow_.send[board_.rank()], flow_.receive[board_.rank()]);
+    }
+
+    void read(Count, Step step) {
+        for_each_source(step, [&](int source, const std::byte* data, Count) {
+            const Buffer block = flow_.receive[source];
+            Count sent = 0;
+            std::memcpy(&sent, data, prefix);
+            if (sent > most_bytes_) return messages_.push_back(view_.post_receive(block, source));
+            copy_out(data + prefix, block, 0, fitting(source, sent, block.bytes()));
+        });
+    }
+
+    Task conclude() { return messages_.empty() ? Task() : wait_for(view_, std::move(messages_)); }
+
+private:
+    static Task wait_for(View view, Transfers messages) { co_await view.wait_all(messages); }
+
+    static constexpr Count prefix = sizeof(Count);
+
+    Count most_bytes_, longest_short_ = 0;
+    Transfers messages_;
+};
+
+template <typename Job>
+constexpr Algorithm in_pieces(std::string_view summary, Fact needs = Fact::regular) {
+    return {.name = "slots",
+            .summary = summary,
+            .run = run_on_board<Relay<InPieces>, Job>,
+            .needs = Fact::shared_memory | needs,
+            .defaults = {.segment = default_segment}};
+}
+
+template <typename Job>
+constexpr Algorithm with_lengths(CollectiveSet collectives) {
+    return {.name = "slots",
+            .summary = "Blocks of up to a segment go through shared memory in one step, the rest as messages",
+            .run = run_on_board<Relay<WithLengths>, Job>,
+            .needs = Fact::shared_memory | Fact::separate_buffers,
+            .defaults = {.segment = 8 * kibibyte},
+            .only_for = collectives};
+}
+
+constexpr Algorithm rows[] = {
+    in_pieces<Bcast>("The root posts each segment in shared memory, and all others copy it out"),
+    in_pieces<Scatter>("The root posts a segment of every block in shared memory, and each copies its own"),
+    in_pieces<Gather>("Each rank posts its segments in shared memory, and the root copies them out"),
+    in_pieces<Allgather>("Each rank posts its segments in shared memory, and copies out all others'",
+                         Fact::none),
+    in_pieces<Alltoall>("Each rank posts a segment of every block in shared memory, and copies out its own"),
+    with_lengths<Scatter>(Collective::scatterv),
+    with_lengths<Gather>(Collective::gatherv),
+    with_lengths<Alltoall>({Collective::alltoallv, Collective::alltoallw}),
+};
+
+}  // namespace
+
+Table moving_algorithms() { return rows; }
+
+}  // namespace methane::coll::node

@@ -1,0 +1,318 @@
+// The reductions, and the barrier, which is a reduction of nothing.
+#include "coll/node/fold.hpp"
+#include "coll/node/relay.hpp"
+#include "coll/node/tables.hpp"
+
+namespace methane::coll::node {
+namespace {
+
+// A pattern without data.
+struct Meeting {
+    Meeting(Board& board, const View&, const Barrier&, const Parameters&)
+        : contacts(Contacts::all_to_all(board)) {}
+
+    static Count steps() { return 1; }
+    static int parts() { return 0; }
+    static Count part_bytes(Count) { return 0; }
+    void write(Count, const Post&) {}
+    void after_posting(Count) {}
+    void read(Count, Step) {}
+
+    Contacts contacts;
+};
+
+// Each rank that wants a result folds all of it, from the whole inputs of ranks 0 to `operands` - 1.
+class WholeVectors {
+public:
+    WholeVectors(Board& board, const View& view, const Allreduce& job, const Parameters& parameters)
+        : WholeVectors(board, view, job, parameters, Contacts::all_to_all(board)) {}
+    WholeVectors(Board& board, const View& view, const Reduce& job, const Parameters& parameters)
+        : WholeVectors(board, view, job, parameters, Contacts::all_to_one(board, job.root)) {}
+    WholeVectors(Board& board, const View& view, const Scan& job, const Parameters& parameters)
+        : WholeVectors(board, view, job, parameters,
+                       {.readers = {board.rank() + 1, board.size() - board.rank() - 1},
+                        .sources = {0, board.rank() + (job.is_exclusive() ? 0 : 1)}}) {}
+
+    Count steps() const { return pieces_.number; }
+    static int parts() { return 1; }
+    Count part_bytes(Count piece) const { return pieces_.of(job_.input, piece).bytes(); }
+    void write(Count piece, const Post& post) const {
+        copy_in(pieces_.of(job_.input, piece), 0, post.part_bytes, post.data);
+    }
+    void after_posting(Count) {}
+    void read(Count piece, Step step) const {
+        if (contacts.sources.size == 0) return;
+        fold({board_, call_, step, contacts.sources.size, part_bytes(piece)},
+             {pieces_.of(job_.input, piece), pieces_.of(job_.result, piece), job_.op});
+    }
+
+    Contacts contacts;
+
+private:
+    template <typename Job>
+    WholeVectors(Board& board, const View& view, const Job& job, const Parameters& parameters, Contacts who)
+        : contacts(who),
+          board_(board),
+          call_(view.call()),
+          job_{job.input, job.result, job.op},
+          pieces_(job.input.count, job.input.type->size(),
+                  std::min(parameters.segment, board.longest_part(false))) {}
+
+    Board& board_;
+    Call& call_;
+    basic::Reduction job_;
+    Pieces pieces_;
+};
+
+// Each rank folds its own block. In place, a piece of the result covers only input that has been posted or
+// folded, or that belongs to the same piece.
+class OwnBlocks {
+public:
+    OwnBlocks(Board& board, const View& view, const ReduceScatter& job, const Parameters& parameters)
+        : contacts(Contacts::all_to_all(board)),
+          board_(board),
+          call_(view.call()),
+          job_(job),
+          longest_(longest_block()),
+          pieces_(longest_, element_bytes(), std::min(parameters.segment, board.longest_part(true))) {}
+
+    Count steps() const { return pieces_.number; }
+    int parts() const { return board_.size() - 1; }
+    Count part_bytes(Count piece) const { return pieces_.length(piece, longest_) * element_bytes(); }
+
+    void write(Count piece, const Post& post) const {
+        for (int part = 0; part < parts(); ++part) {
+            const ConstBuffer slice = pieces_.of(job_.input[reader_of(part, board_.rank())], piece);
+            copy_in(slice, 0, slice.bytes(), post.part(part));
+        }
+    }
+    void after_posting(Count) {}
+
+    void read(Count piece, Step step) const {
+        const int me = board_.rank();
+        const Operands operands{board_, call_, step, board_.size(), part_bytes(piece), me - 1, me};
+        const basic::Reduction slice{pieces_.of(job_.input[me], piece), pieces_.of(job_.result, piece),
+                                     job_.op};
+        if (job_.input.layout && job_.in_place()) return fold_a_copy(operands, slice);
+        fold(operands, slice);
+    }
+
+    Contacts contacts;
+
+private:
+    // For an input that overlaps the result without being the same buffer.
+    [[gnu::noinline]] static void fold_a_copy(Operands operands, basic::Reduction slice) {
+        const Scratch aside(slice.input);
+        copy(slice.input, aside.buffer());
+        fold(operands, {aside.buffer(), slice.result, slice.op});
+    }
+
+    Count element_bytes() const { return job_.input.first.type->size(); }
+    Count longest_block() const {
+        if (!job_.input.layout) return job_.input.first.count;
+        Count longest = 0;
+        for (int rank = 0; rank < board_.size(); ++rank) longest = std::max(longest, job_.input[rank].count);
+        return longest;
+    }
+
+    Board& board_;
+    Call& call_;
+    const ReduceScatter& job_;
+    Count longest_;
+    Pieces pieces_;
+};
+
+// The vector is split between the ranks, and each folds its share. A post has a part for every rank: the
+// others' parts hold a piece of their shares, and the poster's own holds the piece that it has just folded.
+class Shares {
+public:
+    Shares(Board& board, const View& view, const Allreduce& job, const Parameters& parameters)
+        : Shares(board, view, job, parameters, true, true) {}
+    Shares(Board& board, const View& view, const Reduce& job, const Parameters& parameters)
+        : Shares(board, view, job, parameters, board.rank() == job.root, board.rank() != job.root) {}
+
+    Count steps() const { return pieces_.number + lag; }
+    int parts() const { return board_.size(); }
+    Count part_bytes(Count) const { return pieces_.each * job_.input.type->size(); }
+
+    void write(Count index, const Post& post) const {
+        const int me = board_.rank();
+        for (int rank = 0; rank < board_.size() && index < pieces_.number; ++rank) {
+            const ConstBuffer slice = slice_of(job_.input, rank, index);
+            if (rank != me) copy_in(slice, 0, slice.bytes(), post.part(rank));
+        }
+        if (!passes_on_ || index < lag) return;
+        const Buffer folded = home_of(index - lag);
+        copy_in(folded, 0, folded.bytes(), post.part(me));
+    }
+    void after_posting(Count) {}
+
+    void read(Count index, Step step) const {
+        const int me = board_.rank();
+        if (index < pieces_.number)
+            fold({board_, call_, step, board_.size(), part_bytes(index), me, me},
+                 {slice_of(job_.input, me, index), home_of(index), job_.op});
+        for (int rank = 0; rank < board_.size() && has_result_ && index >= lag; ++rank) {
+            const Buffer slice = slice_of(job_.result, rank, index - lag);
+            if (rank != me) copy_out(board_.post_of(rank, step).part(rank), slice, 0, slice.bytes());
+        }
+    }
+
+    Contacts contacts;
+
+private:
+    // The post that follows the reading of step i is that of step i + 2.
+    static constexpr Count lag = 2;
+
+    template <typename Job>
+    Shares(Board& board, const View& view, const Job& job, const Parameters& parameters, bool has_result,
+           bool passes_on)
+        : contacts(Contacts::all_to_all(board)),
+          board_(board),
+          call_(view.call()),
+          job_{job.input, job.result, job.op},
+          share_((job.input.count + board.size() - 1) / board.size()),
+          pieces_(share_, job.input.type->size(), std::min(parameters.segment, board.longest_part(true))),
+          has_result_(has_result),
+          passes_on_(passes_on) {
+        if (!has_result) spare_ = Scratch(pieces_.each, *job.input.type);
+    }
+
+    template <typename Block>
+    Block slice_of(const Block& vector, int rank, Count piece) const {
+        const Count start = rank * share_;
+        return pieces_.of(vector.slice(start, std::min(share_, vector.count - start)), piece);
+    }
+    // Where this rank folds a piece of its share.
+    Buffer home_of(Count piece) const {
+        if (has_result_) return slice_of(job_.result, board_.rank(), piece);
+        return spare_.shaped_like(slice_of(job_.input, board_.rank(), piece));
+    }
+
+    Board& board_;
+    Call& call_;
+    basic::Reduction job_;
+    Count share_;
+    Pieces pieces_;
+    bool has_result_, passes_on_;
+    Scratch spare_;
+};
+
+// One rank folds all inputs and posts the result, so only O(p) cache lines move. That is rank 0, which reads
+// the posts side by side. On a crowded node it is the last to come, which is sure to be running: every rank
+// then gets a core just once.
+class Central {
+public:
+    Central(Board& board, const View& view, const Barrier&, const Parameters& parameters)
+        : Central(board, view, Allreduce{{}, {}, nullptr}, parameters) {}
+    Central(Board& board, const View& view, const Allreduce& job, const Parameters&)
+        : board_(board),
+          call_(view.call()),
+          job_{job.input, job.result, job.op},
+          pieces_(job.input.count, job.input.type->size(), board.longest_part(false)),
+          first_(board.begin(pieces_.number)) {}
+
+    Awaited advance() {
+        for (; piece_ < pieces_.number; ++piece_, phase_ = Phase::contributing) {
+            const Step step = first_ + piece_;
+            if (phase_ == Phase::contributing) {
+                if (const Awaited room = contribute(step)) return room;
+            }
+            if (const Awaited next = phase_ == Phase::folding ? fold_and_release(step) : take_result(step))
+                return next;
+            board_.finish(step);
+            board_.note_all_finished(step - 1);
+        }
+        return {};
+    }
+    static Task conclude() { return Task(); }
+
+private:
+    enum class Phase { contributing, folding, waiting };
+
+    void post(Cell& cell, Step step, const ConstBuffer& data, Range readers) {
+        const Post post{board_.claim(cell, step, data.bytes()), data.bytes()};
+        copy_in(data, 0, post.part_bytes, post.data);
+        board_.publish(cell, step, post, readers);
+    }
+
+    Awaited contribute(Step step) {
+        const ConstBuffer input = pieces_.of(job_.input, piece_);
+        if (const Awaited room = board_.make_room(step, input.bytes())) return room;
+        const bool by_arrival = board_.is_crowded();
+        if (!by_arrival || input.bytes() > 0)
+            post(board_.cell(board_.rank(), step), step, input, {0, by_arrival ? 0 : 1});
+        phase_ = (by_arrival ? board_.arrive() : board_.rank() == 0) ? Phase::folding : Phase::waiting;
+        missing_ = by_arrival ? Range{} : board_.everyone();
+        return {};
+    }
+
+    Awaited fold_and_release(Step step) {
+        const Buffer result = pieces_.of(job_.result, piece_);
+        if (const Awaited post = board_.first_missing(missing_, step)) return post;
+        board_.note_all_finished(step - 1);
+        if (const Awaited room = board_.make_room(step, result.bytes())) return room;
+        fold({board_, call_, step, board_.size(), result.bytes()},
+             {pieces_.of(job_.input, piece_), result, job_.op});
+        post(board_.common_cell(step), step, result, board_.everyone());
+        return {};
+    }
+
+    Awaited take_result(Step step) const {
+        const Cell& cell = board_.common_cell(step);
+        if (const Awaited release{&cell.step, step}; !release()) return release;
+        const Buffer result = pieces_.of(job_.result, piece_);
+        copy_out(board_.post_in(cell).data, result, 0, result.bytes());
+        return {};
+    }
+
+    Board& board_;
+    Call& call_;
+    basic::Reduction job_;
+    Pieces pieces_;
+    Step first_;
+    Count piece_ = 0;
+    Phase phase_ = Phase::contributing;
+    Range missing_{};
+};
+
+template <typename Routine, typename Job>
+constexpr Algorithm row(std::string_view name, std::string_view summary, Count segment = default_segment) {
+    return {.name = name,
+            .summary = summary,
+            .run = run_on_board<Routine, Job>,
+            .needs = Fact::shared_memory,
+            .defaults = {.segment = segment}};
+}
+
+constexpr Count no_segment = 0;
+
+constexpr Algorithm rows[] = {
+    row<Relay<Meeting>, Barrier>("slots", "Each rank sets a flag in shared memory, and reads all the others",
+                                 no_segment),
+    row<Central, Barrier>("slots_central",
+                          "One rank sees all come and releases them: on a crowded node, the last to come",
+                          no_segment),
+    row<Relay<WholeVectors>, Allreduce>(
+        "slots", "Each rank posts its input in shared memory, and folds all the others' from there"),
+    row<Central, Allreduce>("slots_central",
+                            "One rank folds all inputs in shared memory: on a crowded node, the last to come",
+                            no_segment),
+    row<Relay<Shares>, Allreduce>(
+        "slots_split", "Each rank folds a share of the vector in shared memory, and copies out the others"),
+    row<Relay<WholeVectors>, Reduce>(
+        "slots", "Each rank posts its input in shared memory, and the root folds them from there"),
+    row<Relay<Shares>, Reduce>(
+        "slots_split",
+        "Each rank folds a share of the vector in shared memory, and the root copies them out"),
+    row<Relay<OwnBlocks>, ReduceScatter>(
+        "slots", "Each rank posts the others' blocks in shared memory, and folds its own from there"),
+    row<Relay<WholeVectors>, Scan>(
+        "slots", "Each rank posts its input in shared memory, and folds those of earlier ranks from there"),
+};
+
+}  // namespace
+
+Table reducing_algorithms() { return rows; }
+
+}  // namespace methane::coll::node

@@ -1,0 +1,115 @@
+// The routine in which ranks post, and read each other's posts, for as many steps as the data takes.
+#pragma once
+
+#include "coll/node/runner.hpp"
+
+namespace methane::coll::node {
+
+// Who a rank deals with. Either range may include the rank itself, which counts for nothing.
+struct Contacts {
+    Range readers;  // of its posts
+    Range sources;  // whose posts it reads
+
+    static Contacts all_to_all(const Board& board) { return {board.everyone(), board.everyone()}; }
+    static Contacts one_to_all(const Board& board, int root) {
+        return board.rank() == root ? Contacts{board.everyone(), {}} : Contacts{{}, {root, 1}};
+    }
+    static Contacts all_to_one(const Board& board, int root) {
+        const Contacts reversed = one_to_all(board, root);
+        return {reversed.sources, reversed.readers};
+    }
+};
+
+// A post with a part for each reader has none for the poster.
+inline int part_for(int reader, int poster) { return reader - (reader > poster ? 1 : 0); }
+inline int reader_of(int part, int poster) { return part + (part >= poster ? 1 : 0); }
+
+// How a block of `length` units is cut into steps. Short blocks are cut without a division.
+struct Pieces {
+    Pieces(Count length, Count unit_bytes, Count most_bytes) : each(length) {
+        if (length * unit_bytes <= most_bytes) return;
+        each = std::max<Count>(1, most_bytes / unit_bytes);
+        number = (length - 1) / each + 1;
+    }
+
+    Count start(Count piece) const { return piece * each; }
+    // Of a block that may be shorter than the one that was cut.
+    Count length(Count piece, Count block_length) const {
+        return std::clamp<Count>(block_length - start(piece), 0, each);
+    }
+    template <typename Block>
+    Block of(const Block& block, Count piece) const {
+        return block.slice(start(piece), length(piece, block.count));
+    }
+
+    Count each, number = 1;
+};
+
+// A pattern says what travels. Besides a routine's constructor it has:
+//   Contacts contacts;
+//   Count steps();
+//   int parts();  Count part_bytes(index);  void write(index, const Post&);   what it posts in a step
+//   void after_posting(index);                                                local work, while that travels
+//   void read(index, Step);                                                   once its sources have posted
+//   Task conclude();                                                          optional
+//
+// A rank posts step i + 1 before it reads step i, so that the readers need not wait for it.
+template <typename Pattern>
+class Relay {
+public:
+    template <typename Job>
+    Relay(Board& board, const View& view, const Job& job, const Parameters& parameters)
+        : board_(board),
+          pattern_(board, view, job, parameters),
+          first_(board.begin(pattern_.steps())),
+          missing_(pattern_.contacts.sources) {}
+
+    Awaited advance() {
+        while (read_ < pattern_.steps()) {
+            const bool is_time_to_post = posted_ < pattern_.steps() && posted_ <= read_ + 1;
+            if (const Awaited awaited = is_time_to_post ? post() : read()) return awaited;
+        }
+        return {};
+    }
+
+    Task conclude() {
+        if constexpr (requires { pattern_.conclude(); }) return pattern_.conclude();
+        return Task();
+    }
+
+private:
+    Awaited post() {
+        if (pattern_.contacts.readers.size > 0) {
+            const Step step = first_ + posted_;
+            const Count part_bytes = pattern_.part_bytes(posted_);
+            const Count bytes = pattern_.parts() * stride_of(part_bytes);
+            if (const Awaited room = board_.make_room(step, bytes)) return room;
+            Cell& cell = board_.cell(board_.rank(), step);
+            const Post post{board_.claim(cell, step, bytes), part_bytes};
+            pattern_.write(posted_, post);
+            board_.publish(cell, step, post, pattern_.contacts.readers);
+        }
+        pattern_.after_posting(posted_++);
+        return {};
+    }
+
+    Awaited read() {
+        const Step step = first_ + read_;
+        const Range sources = pattern_.contacts.sources;
+        if (const Awaited post = board_.first_missing(missing_, step)) return post;
+        pattern_.read(read_++, step);
+        board_.finish(step);
+        missing_ = sources;
+        const bool includes_itself = sources.first <= board_.rank() && board_.rank() < sources.end();
+        if (sources.size + (includes_itself ? 0 : 1) == board_.size()) board_.note_all_finished(step - 2);
+        return {};
+    }
+
+    Board& board_;
+    Pattern pattern_;
+    Step first_;
+    Count posted_ = 0, read_ = 0;
+    Range missing_;
+};
+
+}  // namespace methane::coll::node

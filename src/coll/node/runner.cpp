@@ -1,0 +1,48 @@
+#include "coll/node/runner.hpp"
+
+#include "coll/selection/policy.hpp"
+
+namespace methane::coll::node {
+namespace {
+
+const CollectiveSettings& settings_of(const View& view) { return view.subteam().policy().values(); }
+
+}  // namespace
+
+Tenancy& Tenancy::of(const View& view) {
+    std::unique_ptr<ModuleState>& state = view.state(StateSlot::shared_memory);
+    if (!state) state = std::make_unique<Tenancy>(view);
+    return static_cast<Tenancy&>(*state);
+}
+
+Tenancy::Tenancy(const View& view) : calls_until_asking_(*settings_of(view).shm_delay) {}
+
+// Asking is a bcast, so a long call pays for it at once.
+bool Tenancy::is_time_to_ask(Count bytes) {
+    constexpr Count bytes_worth_a_call = 4 * kibibyte;
+    calls_until_asking_ -= 1 + bytes / bytes_worth_a_call;
+    return calls_until_asking_ < 0;
+}
+
+Task Tenancy::ask_for_board(View view) {
+    constexpr Count most_doublings = 10;
+    const CollectiveSettings& settings = settings_of(view);
+    const Geometry geometry{view.size(), *settings.shm_pool / pool_chunk * pool_chunk};
+    Grant grant;
+    if (view.rank() == 0) grant = lend_board(geometry, view.call().form() == Form::persistent);
+    const Bcast announcement{bytes_at(&grant, sizeof grant), 0};
+    co_await by_messages(view, announcement);
+    if (grant) {
+        board_.emplace(view, grant, geometry, static_cast<int>(*settings.shm_segments));
+    } else {
+        calls_until_asking_ = Count{4} << std::min(++refusals_, most_doublings);
+    }
+}
+
+void report_length(Call& call, int sender, Count sent, Count expected) {
+    call.fail(Error(sent > expected ? ErrorClass::truncate : ErrorClass::count,
+                    "rank {} of this node sent {} bytes where this rank has room for {}", sender, sent,
+                    expected));
+}
+
+}  // namespace methane::coll::node

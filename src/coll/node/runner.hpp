@@ -1,0 +1,87 @@
+// Runs a routine on its ranks' board, or by messages while they have none.
+//
+// A routine is made from (Board&, const View&, const Job&, const Parameters&). Its advance() does all that
+// can be done without waiting, and returns what to wait for, or nothing when it is through with the board.
+// Then conclude() gives a Task for whatever is left. So one routine serves every form, and a blocking call
+// needs no coroutine.
+#pragma once
+
+#include <optional>
+
+#include "coll/algorithm.hpp"
+#include "coll/node/board.hpp"
+#include "coll/node/by_messages.hpp"
+
+namespace methane::coll::node {
+
+// What a set of ranks keeps from call to call. Touch it only when the call has its turn.
+class Tenancy final : public ModuleState {
+public:
+    static Tenancy& of(const View& view);
+    static Board* board_of(const View& view) {
+        auto* const tenancy = static_cast<Tenancy*>(view.state(StateSlot::shared_memory).get());
+        return tenancy && tenancy->board_ ? &*tenancy->board_ : nullptr;
+    }
+
+    explicit Tenancy(const View& view);
+
+    // Counts a call that finds no board. All ranks get the same answer.
+    bool is_time_to_ask(Count bytes);
+    Task ask_for_board(View view);
+
+private:
+    std::optional<Board> board_;
+    Count calls_until_asking_, refusals_ = 0;
+};
+
+// A post holds whole elements of a reduction, and a few bytes of anything else.
+template <typename Job>
+bool fits(const Board& board, const Job& job) {
+    if constexpr (std::is_same_v<Job, ReduceScatter>) {
+        return job.input.first.type->size() <= board.longest_part(true);
+    } else if constexpr (requires { job.op; }) {
+        return job.input.type->size() <= board.longest_part(true);
+    } else {
+        return board.longest_part(true) > 0;
+    }
+}
+
+// Suspending a call and resuming it costs about as much as this.
+inline constexpr int spins_before_suspending = 16;
+// Messages and other calls get no progress meanwhile, so this is a few microseconds.
+inline constexpr int spins_before_polling = 128;
+
+template <typename Routine, typename Job>
+[[gnu::noinline]] Task run_suspending(View view, Job job, const Parameters& parameters) {
+    co_await view.turn();
+    if (!Tenancy::board_of(view) && Tenancy::of(view).is_time_to_ask(shape_of(view, job).bytes))
+        co_await Tenancy::of(view).ask_for_board(view);
+    Board* const board = Tenancy::board_of(view);
+    if (!board || !fits(*board, job)) {
+        co_await by_messages(view, job);
+        co_return;
+    }
+    Routine routine(*board, view, job, parameters);
+    while (Awaited awaited = routine.advance()) {
+        if (!board->wait_briefly(awaited, spins_before_suspending)) co_await view.until(awaited);
+    }
+    co_await routine.conclude();
+}
+
+template <typename Routine, typename Job>
+[[gnu::flatten]] Task run_on_board(View view, Job job, const Parameters& parameters) {
+    Call& call = view.call();
+    Board* const board = call.waits_in_place() && call.has_turn() ? Tenancy::board_of(view) : nullptr;
+    if (!board || !fits(*board, job)) [[unlikely]]
+        return run_suspending<Routine>(view, job, parameters);
+    Routine routine(*board, view, job, parameters);
+    while (const Awaited awaited = routine.advance()) {
+        if (!board->wait_briefly(awaited, spins_before_polling)) board->wait(awaited, call.team()->vci());
+    }
+    return routine.conclude();
+}
+
+// Fails the call, which goes on so that the other ranks do not hang.
+void report_length(Call& call, int sender, Count sent, Count expected);
+
+}  // namespace methane::coll::node

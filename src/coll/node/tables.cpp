@@ -1,0 +1,65 @@
+#include "coll/node/tables.hpp"
+
+#include "coll/node/arena.hpp"
+
+namespace methane::coll {
+namespace {
+
+using enum Collective;
+
+constexpr Interval few = at_most(8);  // ranks, among which it is cheap for each to read all the others
+constexpr Fact crowded = Fact::crowded;
+
+// On a crowded node a step costs each rank a context switch, so steps are few and long there.
+constexpr Rule rules[] = {
+    {.collectives = barrier, .use = "slots", .unless = crowded, .ranks = few},
+    {.collectives = barrier, .use = "slots_central"},
+
+    {.collectives = allreduce, .use = "slots_central", .when = crowded, .bytes = at_most(4 * kibibyte)},
+    {.collectives = allreduce, .use = "slots_split:segment=1M", .when = crowded},
+    {.collectives = allreduce, .use = "slots", .ranks = at_most(2)},
+    {.collectives = allreduce, .use = "slots", .ranks = few, .total_bytes = at_most(16 * kibibyte)},
+    {.collectives = allreduce, .use = "slots_central", .bytes = at_most(kibibyte)},
+    {.collectives = allreduce, .use = "slots_split"},
+
+    {.collectives = reduce,
+     .use = "slots_split",
+     .unless = crowded,
+     .ranks = at_least(4),
+     .bytes = at_least(16 * kibibyte)},
+
+    {.collectives = {bcast, gather, scatter, allgather, allgatherv, reduce, reduce_scatter,
+                     reduce_scatter_block},
+     .use = "slots:segment=1M",
+     .when = crowded},
+    {.collectives = {bcast, allgather, allgatherv, reduce, reduce_scatter, reduce_scatter_block},
+     .use = "slots"},
+
+    // A long block with one reader is better off as a message, which can be copied just once.
+    {.collectives = {gather, scatter, alltoall}, .use = "slots", .ranks = at_most(2)},
+    {.collectives = {gather, scatter, alltoall}, .use = "slots", .bytes = at_most(32 * kibibyte)},
+    {.collectives = {gatherv, scatterv}, .use = "slots"},
+    // Among many ranks these are mostly sparse, and messages leave the empty blocks out.
+    {.collectives = {alltoallv, alltoallw}, .use = "slots", .ranks = at_most(32)},
+
+    // The last rank of a scan folds all inputs.
+    {.collectives = {scan, exscan}, .use = "slots", .ranks = few},
+    {.collectives = {scan, exscan}, .use = "slots", .ranks = at_most(32), .bytes = at_most(kibibyte)},
+};
+
+}  // namespace
+
+Module shmem_module() {
+    return {.name = "shmem",
+            .summary = "Collectives through slots in the memory that a node's ranks share",
+            .tables = {node::moving_algorithms(), node::reducing_algorithms()},
+            .rules = {std::begin(rules), std::end(rules)},
+            .bid =
+                [](const Shape& ranks) {
+                    return ranks.has(Fact::shared_memory) && ranks.ranks > 1 ? std::optional(75)
+                                                                             : std::nullopt;
+                },
+            .close = node::close_arena};
+}
+
+}  // namespace methane::coll

@@ -1,0 +1,192 @@
+// The collectives that run in a node's shared memory.
+#include <unistd.h>
+
+#include <cmath>
+#include <deque>
+#include <fstream>
+#include <random>
+
+#include "collective_cases.hpp"
+
+namespace methane::test {
+namespace {
+
+using Hints = std::map<std::string, std::string>;
+
+const Hints at_once = {{"methane_coll_shm_delay", "0"}};
+const Hints never = {{"methane_coll_shm_delay", "1G"}};
+const Hints tight = {
+    {"methane_coll_shm_delay", "0"}, {"methane_coll_shm_pool", "64K"}, {"methane_coll_shm_segments", "4"}};
+
+Hints with(Hints hints, const std::string& collective, const std::string& algorithm) {
+    hints["methane_coll_" + collective] = algorithm;
+    return hints;
+}
+
+std::vector<std::string> slot_rows(const std::string& collective) {
+    std::vector<std::string> names = algorithm_names(collective);
+    std::erase_if(names, [](const std::string& name) { return !name.starts_with("slots"); });
+    return names;
+}
+
+bool is_one_node() {
+    const HintedComm comm(with({}, "barrier", "slots"));
+    MPI_Barrier(comm);
+    return comm.last_algorithm() == "slots";
+}
+
+class Slots : public testing::Test {
+protected:
+    void SetUp() override {
+        if (!is_one_node()) GTEST_SKIP();
+    }
+};
+
+// Barriers that went by messages are counted as runs of another row.
+bool has_board(MPI_Comm comm) {
+    const MPI_Count before = runs_of("barrier", "dissemination");
+    MPI_Barrier(comm);
+    return runs_of("barrier", "dissemination") == before;
+}
+
+TEST_F(Slots, EachRowMatchesTheReferenceWithAndWithoutABoard) {
+    for (const std::string& collective : collective_names()) {
+        ASSERT_THAT(slot_rows(collective), testing::Contains("slots")) << collective;
+        for (const std::string& name : slot_rows(collective)) {
+            for (const Hints& hints : {tight, never}) {
+                SCOPED_TRACE(name + (hints == never ? " by messages" : ""));
+                const HintedComm comm(with(hints, collective, name));
+                int turn = 0;
+                for (const int length : {1, 6, 7, 300, 5000}) {
+                    for (int variety = 0; variety < 4 && !HasFailure(); ++variety, ++turn)
+                        check_collective(collective, {comm, Form(turn % 3), length, turn % world_size(),
+                                                      variety % 2 == 1, variety >= 2});
+                }
+                EXPECT_GT(runs_of(collective, name), 0);
+            }
+        }
+    }
+}
+
+// Every rank draws the same numbers. Cells and pools go round many times, with posts of all lengths.
+TEST_F(Slots, AnyMixOfCallsSharesOneBoard) {
+    const std::vector<std::string> collectives = collective_names();
+    const HintedComm comm(tight);
+    std::mt19937 dice(1);
+    for (int call = 0; call < 600 && !HasFailure(); ++call) {
+        const std::string& collective = collectives[dice() % collectives.size()];
+        const int longest = 1 << dice() % 12;
+        check_collective(collective,
+                         {comm, Form(dice() % 2), static_cast<int>(dice() % longest),
+                          static_cast<int>(dice() % world_size()), dice() % 2 == 0, dice() % 4 == 0});
+    }
+}
+
+// The late rank sleeps long enough for the root to fall asleep too.
+TEST_F(Slots, ARootThatRunsAheadOverwritesNothingUnread) {
+    const HintedComm comm(tight);
+    for (const int length : {1, 700}) {
+        for (int call = 0; call < 300; ++call) {
+            if (world_rank() == world_size() - 1 && call % 100 == 1) usleep(10'000);
+            std::vector<int> data(length, world_rank() == 0 ? call : -1);
+            MPI_Bcast(data.data(), length, MPI_INT, 0, comm);
+            ASSERT_EQ(data, std::vector<int>(length, call));
+        }
+    }
+}
+
+TEST_F(Slots, SumsAreFoldedFromTheRightWithAndWithoutABoard) {
+    const auto input_of = [](int rank, int index) {
+        return std::ldexp(std::sin(rank + 7.0 * index), rank * 9 % 20);
+    };
+    const auto sums_of = [&](int ranks, int first, int count) {
+        std::vector<double> sums(count);
+        for (int index = 0; index < count; ++index) {
+            for (int rank = ranks - 1; rank >= 0; --rank) sums[index] += input_of(rank, first + index);
+        }
+        return sums;
+    };
+    const int me = world_rank(), ranks = world_size();
+    for (const int share : {5, 9000}) {
+        const int count = share * ranks;
+        std::vector<double> input(count), result(count), own(share);
+        for (int index = 0; index < count; ++index) input[index] = input_of(me, index);
+        const std::vector<double> total = sums_of(ranks, 0, count);
+        for (const Hints& hints : {at_once, never}) {
+            for (const std::string& name : slot_rows("allreduce")) {
+                MPI_Allreduce(input.data(), result.data(), count, MPI_DOUBLE, MPI_SUM,
+                              HintedComm(with(hints, "allreduce", name)));
+                EXPECT_TRUE(std::exchange(result, std::vector<double>(count)) == total) << name;
+            }
+            for (const std::string& name : slot_rows("reduce")) {
+                MPI_Reduce(input.data(), result.data(), count, MPI_DOUBLE, MPI_SUM, ranks / 2,
+                           HintedComm(with(hints, "reduce", name)));
+                EXPECT_TRUE(me != ranks / 2 || std::exchange(result, std::vector<double>(count)) == total)
+                    << name;
+            }
+            MPI_Reduce_scatter_block(input.data(), own.data(), share, MPI_DOUBLE, MPI_SUM, HintedComm(hints));
+            EXPECT_TRUE(own == sums_of(ranks, me * share, share));
+            MPI_Scan(input.data(), result.data(), count, MPI_DOUBLE, MPI_SUM, HintedComm(hints));
+            EXPECT_TRUE(result == sums_of(me + 1, 0, count));
+        }
+    }
+}
+
+TEST_F(Slots, AnElementLongerThanAPostGoesByMessages) {
+    constexpr int words = 10'000;
+    MPI_Datatype element;
+    MPI_Type_contiguous(words, MPI_INT, &element);
+    MPI_Type_commit(&element);
+    std::vector<int> values(2 * words, 1);
+    EXPECT_SUCCESS(MPI_Allreduce(MPI_IN_PLACE, values.data(), 2, element, MPI_SUM, HintedComm(tight)));
+    EXPECT_EQ(values, std::vector<int>(2 * words, world_size()));
+    MPI_Type_free(&element);
+}
+
+TEST_F(Slots, APostThatIsTooLongIsAnErrorOnlyWhereItArrives) {
+    SKIP_UNLESS_RANKS(2);
+    const HintedComm comm(at_once);
+    int data[] = {world_rank(), world_rank()};
+    const int code = MPI_Bcast(data, world_rank() == 1 ? 1 : 2, MPI_INT, 0, comm);
+    EXPECT_EQ(error_class_of(code), world_rank() == 1 ? MPI_ERR_TRUNCATE : MPI_SUCCESS);
+    EXPECT_THAT(data, testing::ElementsAre(0, world_rank() == 1 ? 1 : 0));
+    check_collective("allreduce", {comm});
+}
+
+TEST_F(Slots, ACommunicatorTakesABoardAfterAFewCalls) {
+    SKIP_UNLESS_RANKS(2);
+    const HintedComm comm;
+    for (int call = 0; call < 8; ++call) EXPECT_EQ(has_board(comm), call >= 4) << call;
+}
+
+TEST_F(Slots, CommunicatorsPastTheArenaUseMessagesUntilABoardIsFree) {
+    SKIP_UNLESS_RANKS(2);
+    std::deque<HintedComm> comms;
+    for (int index = 0; index < 20; ++index) check_collective("allreduce", {comms.emplace_back(at_once)});
+    EXPECT_TRUE(has_board(comms.front()));
+    EXPECT_FALSE(has_board(comms.back()));
+    comms.pop_front();
+    MPI_Barrier(MPI_COMM_WORLD);
+    for (int call = 0; call < 20; ++call) check_collective("allreduce", {comms.back()});
+    EXPECT_TRUE(has_board(comms.back()));
+}
+
+int mapping_count() {
+    std::ifstream maps("/proc/self/maps");
+    int count = 0;
+    for (std::string line; std::getline(maps, line);) count += line.find("memfd:") != std::string::npos;
+    return count;
+}
+
+// Each pool size needs a board of its own, so boards are replaced as well as reused.
+TEST_F(Slots, FreedBoardsDoNotPileUp) {
+    const int before = mapping_count();
+    for (int cycle = 0; cycle < 300 && !HasFailure(); ++cycle) {
+        const HintedComm comm(with(at_once, "shm_pool", std::to_string(64 + cycle / 2 * 16) + "K"));
+        check_collective("allgather", {.comm = comm, .length = cycle % 9});
+    }
+    EXPECT_LE(mapping_count(), before + 48);
+}
+
+}  // namespace
+}  // namespace methane::test
