@@ -1,5 +1,6 @@
 libcore_la_SOURCES += \
     src/coll/node/arena.cpp src/coll/node/arena.hpp \
+    src/coll/node/batons.hpp \
     src/coll/node/board.cpp src/coll/node/board.hpp \
     src/coll/node/by_messages.cpp src/coll/node/by_messages.hpp \
     src/coll/node/fold.cpp src/coll/node/fold.hpp \

@@ -35,7 +35,9 @@ Board::Board(const View& view, const Grant& grant, const Geometry& geometry, int
       processes_(size_),
       pool_(memory_ + geometry.pool_start(rank_)),
       pool_bytes_(geometry.pool_bytes),
-      last_use_(chunks_for(pool_bytes_)) {
+      last_use_(chunks_for(pool_bytes_)),
+      cell_batons_(header_of(memory_)),
+      buffer_batons_(memory_ + geometry.pool_start(size_), longest_post_, rank_ % 2) {
     for (int rank = 0; rank < size_; ++rank) processes_[rank] = view.process(rank);
     if (is_crowded_) mates_ = mates_of(rank_, processes_);
 }

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "coll/node/arena.hpp"
+#include "coll/node/batons.hpp"
 #include "coll/schedules/ranks.hpp"
 #include "coll/view.hpp"
 
@@ -49,17 +50,28 @@ public:
 
     // Returns the first of a call's steps.
     Step begin(Count steps) { return std::exchange(next_step_, next_step_ + steps); }
+    // The same, for two ranks that read all that the other posts. They can pass batons, and call take_baton()
+    // after reading.
+    Step begin_as_pair(Count steps, bool posts, bool reads) {
+        opening_step_ = next_step_;
+        opening_cells_ = {&cell_in_seat(0, next_step_), &cell_in_seat(1, next_step_)};
+        cell_batons_.pass(rank_ == 0 ? std::array{posts, reads} : std::array{reads, posts}, opening_cells_);
+        return begin(steps);
+    }
+    void take_baton(Step step) { buffer_batons_.keep_if_baton(post_of(1 - rank_, step).data); }
 
     // Posting is these three in turn. Repeat make_room() until it asks for no wait. A rank may have one post
     // of an unfinished step out; then only ranks that are behind can hold it up.
-    Awaited make_room(Step step, Count bytes) {
-        const Step reused = std::max(step - cells_per_seat, bytes > Cell::capacity ? seek_in_pool(bytes) : 0);
+    Awaited make_room(Step step, Count bytes, bool as_pair = false) {
+        const bool needs_pool = bytes > Cell::capacity && !(as_pair && buffer_batons_.any());
+        const Step reused = std::max(step - cells_per_seat, needs_pool ? seek_in_pool(bytes) : 0);
         if (reused <= all_finished_) [[likely]]
             return {};
         return look_for_laggard(reused);
     }
-    std::byte* claim(Cell& cell, Step step, Count bytes) {
-        return bytes > Cell::capacity ? take_from_pool(step, bytes) : cell.payload;
+    std::byte* claim(Cell& cell, Step step, Count bytes, bool as_pair = false) {
+        if (bytes <= Cell::capacity) return cell.payload;
+        return as_pair && buffer_batons_.any() ? buffer_batons_.take() : take_from_pool(step, bytes);
     }
     void publish(Cell& cell, Step step, const Post& post, Range readers) const {
         cell.place = static_cast<std::uint32_t>((post.data - memory_) / std::size_t{post_alignment});
@@ -68,7 +80,9 @@ public:
         wake(readers);
     }
 
-    Cell& cell(int rank, Step step) const { return seats_[rank].cells[step % cells_per_seat]; }
+    Cell& cell(int rank, Step step) const {
+        return step == opening_step_ ? *opening_cells_[rank] : cell_in_seat(rank, step);
+    }
     Cell& common_cell(Step step) const { return header_of(memory_).common_cells[step % cells_per_seat]; }
     // Once the cell shows the step.
     Post post_in(const Cell& cell) const { return {memory_ + cell.place * post_alignment, cell.part_bytes}; }
@@ -101,6 +115,7 @@ public:
     void wait(Awaited awaited, device::Vci& vci) const;
 
 private:
+    Cell& cell_in_seat(int rank, Step step) const { return seats_[rank].cells[step % cells_per_seat]; }
     void wake(Range ranks) const {
         for (int rank = ranks.first; rank < ranks.end(); ++rank) {
             if (rank != rank_) device::wake(processes_[rank]);
@@ -126,6 +141,11 @@ private:
     Count pool_bytes_;
     Count window_ = 0, cursor_ = 0;  // only as much of the pool is touched as the longest post calls for
     std::vector<Step> last_use_;     // by chunk
+
+    CellBatons cell_batons_;
+    BufferBatons buffer_batons_;
+    Step opening_step_ = 0;  // the first of a pair's latest call, and its cells by rank
+    std::array<Cell*, 2> opening_cells_{};
 };
 
 }  // namespace methane::coll::node

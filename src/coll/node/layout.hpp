@@ -47,6 +47,9 @@ struct Header {
     alignas(sharing_distance) std::atomic<int> arrived;
     // For posts whose readers cannot know who makes them.
     alignas(sharing_distance) Cell common_cells[cells_per_seat];
+    struct alignas(sharing_distance) {
+        Cell cell;
+    } batons[2];
 };
 
 struct Geometry {
@@ -59,7 +62,8 @@ struct Geometry {
         const Count seats_end = sizeof(Header) + ranks * sizeof(Seat);
         return (seats_end + pool_chunk - 1) / pool_chunk * pool_chunk + rank * pool_bytes;
     }
-    // With a pool to spare, so that a rank that wrongly expects a longer post still reads mapped memory.
+    // One more pool holds the batons of two ranks. It also keeps a rank that wrongly expects a longer post
+    // inside mapped memory.
     Count bytes() const { return pool_start(ranks + 1); }
 };
 

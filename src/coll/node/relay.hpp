@@ -61,7 +61,7 @@ public:
     Relay(Board& board, const View& view, const Job& job, const Parameters& parameters)
         : board_(board),
           pattern_(board, view, job, parameters),
-          first_(board.begin(pattern_.steps())),
+          first_(begin()),
           missing_(pattern_.contacts.sources) {}
 
     Awaited advance() {
@@ -78,14 +78,26 @@ public:
     }
 
 private:
+    bool is_pair() const { return board_.size() == 2; }
+    // How many of the ranks are not this one.
+    int others_in(Range ranks) const {
+        return ranks.size - (ranks.first <= board_.rank() && board_.rank() < ranks.end() ? 1 : 0);
+    }
+
+    Step begin() {
+        if (!is_pair()) return board_.begin(pattern_.steps());
+        return board_.begin_as_pair(pattern_.steps(), others_in(pattern_.contacts.readers) > 0,
+                                    others_in(pattern_.contacts.sources) > 0);
+    }
+
     Awaited post() {
         if (pattern_.contacts.readers.size > 0) {
             const Step step = first_ + posted_;
             const Count part_bytes = pattern_.part_bytes(posted_);
             const Count bytes = pattern_.parts() * stride_of(part_bytes);
-            if (const Awaited room = board_.make_room(step, bytes)) return room;
+            if (const Awaited room = board_.make_room(step, bytes, is_pair())) return room;
             Cell& cell = board_.cell(board_.rank(), step);
-            const Post post{board_.claim(cell, step, bytes), part_bytes};
+            const Post post{board_.claim(cell, step, bytes, is_pair()), part_bytes};
             pattern_.write(posted_, post);
             board_.publish(cell, step, post, pattern_.contacts.readers);
         }
@@ -98,10 +110,10 @@ private:
         const Range sources = pattern_.contacts.sources;
         if (const Awaited post = board_.first_missing(missing_, step)) return post;
         pattern_.read(read_++, step);
+        if (is_pair() && others_in(sources) > 0) board_.take_baton(step);
         board_.finish(step);
         missing_ = sources;
-        const bool includes_itself = sources.first <= board_.rank() && board_.rank() < sources.end();
-        if (sources.size + (includes_itself ? 0 : 1) == board_.size()) board_.note_all_finished(step - 2);
+        if (others_in(sources) == board_.size() - 1) board_.note_all_finished(step - 2);
         return {};
     }
 
