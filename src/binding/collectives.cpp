@@ -10,15 +10,20 @@ struct Role {
     bool is_root, is_member;
 };
 
-Role role_in(const Comm& comm, int root) {
-    if (root >= 0 && root < comm.peer_count()) [[likely]]
-        return {!comm.is_inter() && root == comm.rank(), true};
+Role role_without_a_rank(const Comm& comm, int root) {
     if (comm.is_inter() && (root == root_here || root == proc_null)) return {root == root_here, false};
     throw Error(ErrorClass::root, "root {} is not in {}, whose {}ranks are 0 to {}", rank_text(root),
                 comm.name(), comm.is_inter() ? "remote " : "", comm.peer_count() - 1);
 }
 
-bool is_in_place(const void* address, const Comm& comm) {
+// The checks are inline, so that a short call's arguments stay in registers.
+[[gnu::always_inline]] inline Role role_in(const Comm& comm, int root) {
+    if (root >= 0 && root < comm.peer_count()) [[likely]]
+        return {!comm.is_inter() && root == comm.rank(), true};
+    return role_without_a_rank(comm, root);
+}
+
+[[gnu::always_inline]] inline bool is_in_place(const void* address, const Comm& comm) {
     if (address != in_place) return false;
     if (comm.is_inter())
         throw Error(ErrorClass::buffer, "MPI_IN_PLACE is not allowed on an inter-communicator");
@@ -29,22 +34,23 @@ bool are_same(const ConstBuffer& a, const ConstBuffer& b) {
     return a.address == b.address && a.count == b.count && a.type == b.type;
 }
 
-void refuse_alias(const ConstBuffer& send, const ConstBuffer& receive) {
+[[gnu::always_inline]] inline void refuse_alias(const ConstBuffer& send, const ConstBuffer& receive) {
     if (are_same(send, receive) && send.bytes() > 0) [[unlikely]]
         throw Error(ErrorClass::buffer,
                     "sendbuf and recvbuf are the same memory; pass MPI_IN_PLACE for one of them");
 }
 
 // The block that a rank sends to itself is copied, so no message would notice that it does not fit.
-void refuse_truncation(const ConstBuffer& send, const ConstBuffer& receive) {
+[[gnu::always_inline]] inline void refuse_truncation(const ConstBuffer& send, const ConstBuffer& receive) {
     if (send.bytes() > receive.bytes()) [[unlikely]]
         throw Error(ErrorClass::truncate, "this rank sends itself {} bytes, but has room for {}",
                     send.bytes(), receive.bytes());
 }
 
 // What a rank adds to a gather. If it `collects`, one of the blocks is its own.
-ConstBuffer contribution(const void* address, Count count, const Datatype* type, bool collects,
-                         const coll::Blocks& blocks, const Comm& comm) {
+[[gnu::always_inline]] inline ConstBuffer contribution(const void* address, Count count, const Datatype* type,
+                                                       bool collects, const coll::Blocks& blocks,
+                                                       const Comm& comm) {
     if (!collects) return checked_buffer(address, count, valid(type, "sendtype"));
     const Buffer own = blocks[comm.rank()];
     if (address == in_place) return own;
@@ -55,8 +61,8 @@ ConstBuffer contribution(const void* address, Count count, const Datatype* type,
 }
 
 // The same for what a rank gets from a scatter.
-Buffer share(void* address, Count count, const Datatype* type, bool is_root, const coll::ConstBlocks& blocks,
-             const Comm& comm) {
+[[gnu::always_inline]] inline Buffer share(void* address, Count count, const Datatype* type, bool is_root,
+                                           const coll::ConstBlocks& blocks, const Comm& comm) {
     if (!is_root) return checked_buffer(address, count, valid(type, "recvtype"));
     const ConstBuffer own = blocks[comm.rank()];
     if (address == in_place) return {const_cast<void*>(own.address), own.count, own.type};
@@ -66,14 +72,15 @@ Buffer share(void* address, Count count, const Datatype* type, bool is_root, con
     return receive;
 }
 
-ConstBuffer operand(const void* address, const Buffer& result, const Comm& comm) {
+[[gnu::always_inline]] inline ConstBuffer operand(const void* address, const Buffer& result,
+                                                  const Comm& comm) {
     if (is_in_place(address, comm)) return result;
     const ConstBuffer input = checked_buffer(address, result.count, *result.type);
     refuse_alias(input, result);
     return input;
 }
 
-void run_alltoall(Comm& comm, const coll::Alltoall& job, const Form& form) {
+[[gnu::always_inline]] inline void run_alltoall(Comm& comm, const coll::Alltoall& job, const Form& form) {
     if (!job.in_place && !comm.is_inter()) {
         const int me = comm.rank();
         refuse_truncation(job.send[me], job.receive[me]);
@@ -86,8 +93,8 @@ void run_alltoall(Comm& comm, const coll::Alltoall& job, const Form& form) {
     form.run(comm, job);
 }
 
-void run_scan(const void* address, const Buffer& result, const Op& op, Collective collective, Comm& comm,
-              const Form& form) {
+[[gnu::always_inline]] inline void run_scan(const void* address, const Buffer& result, const Op& op,
+                                            Collective collective, Comm& comm, const Form& form) {
     comm.require_intra();
     const ConstBuffer input = operand(address, result, comm);
     op.check(*result.type);

@@ -35,6 +35,15 @@ using AnyRun =
     std::variant<Run<Barrier>, Run<Bcast>, Run<Gather>, Run<Scatter>, Run<Allgather>, Run<Alltoall>,
                  Run<Reduce>, Run<Allreduce>, Run<ReduceScatter>, Run<Scan>, Run<NeighborExchange>>;
 
+// Makes a whole blocking call without a Call or a Task, or returns false and does nothing. It is tried only
+// while the team has no other call under way. Other ranks may run the row itself meanwhile.
+template <typename Job>
+using Shortcut = bool (*)(Subteam& ranks, const Job& job, const Parameters& parameters);
+using AnyShortcut =
+    std::variant<std::monostate, Shortcut<Barrier>, Shortcut<Bcast>, Shortcut<Gather>, Shortcut<Scatter>,
+                 Shortcut<Allgather>, Shortcut<Alltoall>, Shortcut<Reduce>, Shortcut<Allreduce>,
+                 Shortcut<ReduceScatter>, Shortcut<Scan>, Shortcut<NeighborExchange>>;
+
 // Calls `use` with the std::type_identity of a collective's job.
 template <typename Use>
 auto with_job_type(Collective collective, Use&& use) {
@@ -81,6 +90,7 @@ struct Algorithm {
     // Its result depends on which message arrives first, so no built-in rule or tuner picks it.
     bool unrepeatable = false;
     CollectiveSet only_for = CollectiveSet::all();  // narrows what the job's type says
+    AnyShortcut shortcut = {};
 };
 
 using Table = std::span<const Algorithm>;
@@ -97,11 +107,18 @@ struct Choice {
         add_shared(runs, std::uint64_t{1});
         return (*std::get_if<Run<Job>>(&algorithm->run))(view, job, parameters);
     }
+    template <typename Job>
+    bool try_shortcut(Subteam& ranks, const Job& job) const {
+        const auto* shortcut = std::get_if<Shortcut<Job>>(&algorithm->shortcut);
+        if (!shortcut || !(*shortcut)(ranks, job, parameters)) return false;
+        add_shared(runs, std::uint64_t{1});
+        return true;
+    }
 };
 
 // The bytes that selection goes by; see Shape::bytes.
 template <typename Job>
-Count agreed_bytes(const View& view, const Job& job) {
+Count agreed_bytes(const Subteam& ranks, const Job& job) {
     if constexpr (std::is_same_v<Job, Bcast>) {
         return job.data.bytes();
     } else if constexpr (std::is_same_v<Job, Gather> || std::is_same_v<Job, Alltoall>) {
@@ -112,16 +129,14 @@ Count agreed_bytes(const View& view, const Job& job) {
         return is_regular(job.collective) ? job.receive.bytes() : 0;
     } else if constexpr (std::is_same_v<Job, Allgather>) {
         if (!job.receive.layout) return job.receive.first.bytes();
-        return (job.receive.total_bytes(view.size()) + view.size() - 1) / view.size();
+        return (job.receive.total_bytes(ranks.size()) + ranks.size() - 1) / ranks.size();
     } else {
         return 0;
     }
 }
 
 template <typename Job>
-Shape shape_of(const View& view, const Job& job) {
-    const Subteam& ranks = view.subteam();
-    const Form form = view.call().form();
+Shape shape_of(const Subteam& ranks, Form form, const Job& job) {
     Shape shape{.collective = job.collective, .ranks = ranks.size(), .nodes = ranks.placement().nodes()};
     bool commutative = true, predefined_op = true, in_place = false;
     if constexpr (std::is_same_v<Job, Alltoall>) in_place = job.in_place;
@@ -131,7 +146,7 @@ Shape shape_of(const View& view, const Job& job) {
             predefined_op = !job.op->is_user_defined();
             const ConstBuffer input = [&] {
                 if constexpr (std::is_same_v<Job, ReduceScatter>) {
-                    return job.input.range(0, view.size());
+                    return job.input.range(0, ranks.size());
                 } else {
                     return job.input;
                 }
@@ -140,7 +155,7 @@ Shape shape_of(const View& view, const Job& job) {
             shape.elements = input.count;
         }
     } else if (ranks.remote_size() == 0) {
-        shape.bytes = agreed_bytes(view, job);
+        shape.bytes = agreed_bytes(ranks, job);
     }
     shape.facts = ranks.facts() | only_if(is_regular(job.collective), Fact::regular) |
                   only_if(commutative, Fact::commutative) | only_if(predefined_op, Fact::predefined_op) |
@@ -148,6 +163,11 @@ Shape shape_of(const View& view, const Job& job) {
                   only_if(form == Form::blocking, Fact::blocking) |
                   only_if(form == Form::persistent, Fact::persistent);
     return shape;
+}
+
+template <typename Job>
+Shape shape_of(const View& view, const Job& job) {
+    return shape_of(view.subteam(), view.call().form(), job);
 }
 
 // Runs another collective as a step of an algorithm: by `wanted` if that applies, else as selection sees fit.

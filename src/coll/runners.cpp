@@ -40,12 +40,13 @@ private:
     device::Activity* observer_;
 };
 
+// Null if there is nothing to do.
 template <typename Job>
-Task choose_and_start(TeamState& state, View view, const Job& job) {
-    const Shape shape = shape_of(view, job);
-    const Choice& choice = view.subteam().choose(shape, false);
+const Choice* choose(TeamState& state, Subteam& ranks, Form form, const Job& job) {
+    const Shape shape = shape_of(ranks, form, job);
+    const Choice& choice = ranks.choose(shape, false);
     state.last_choice = &choice;
-    return shape.bytes == 0 && choice.skips_empty ? Task() : choice.start(view, job);
+    return shape.bytes == 0 && choice.skips_empty ? nullptr : &choice;
 }
 
 // In a blocking call, only an algorithm with branches suspends.
@@ -179,26 +180,39 @@ public:
     }
 
 private:
-    Task start_algorithm(TeamState& state, View view) override { return choose_and_start(state, view, job_); }
+    Task start_algorithm(TeamState& state, View view) override {
+        const Choice* choice = choose(state, view.subteam(), view.call().form(), job_);
+        return choice ? choice->start(view, job_) : Task();
+    }
 
     Job job_;
     JobStorage storage_;
 };
 
-}  // namespace
-
 template <typename Job>
-void run(device::Team& team, const Job& job, Among among) {
-    TeamState& state = TeamState::of(team);
+[[gnu::noinline]] void run_to_end(const Choice& choice, device::Team& team, Subteam& ranks, int tag,
+                                  const Job& job) {
+    const TeamState& state = TeamState::of(team);
     DeviceCall call(Form::blocking, team, nullptr);
     call.take_turn(state.turns, state.turns.next_ticket());
-    const Task task =
-        choose_and_start(state, View(call, state.ranks(among), state.next_tag(Form::blocking, among)), job);
+    const Task task = choice.start(View(call, ranks, tag), job);
     if (!task.done()) [[unlikely]]
         drive(call, task);
     task.check();
     if (call.error()) [[unlikely]]
         throw *call.error();
+}
+
+}  // namespace
+
+template <typename Job>
+[[gnu::flatten]] void run(device::Team& team, const Job& job, Among among) {
+    TeamState& state = TeamState::of(team);
+    Subteam& ranks = state.ranks(among);
+    const int tag = state.next_tag(Form::blocking, among);
+    const Choice* choice = choose(state, ranks, Form::blocking, job);
+    if (!choice || (state.turns.is_idle() && choice->try_shortcut(ranks, job))) return;
+    run_to_end(*choice, team, ranks, tag, job);
 }
 
 template <typename Job>

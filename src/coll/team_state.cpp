@@ -60,7 +60,7 @@ void set_hints(device::Team& team, const Hints& hints) {
         return;
     TeamState& state = TeamState::of(team);
     std::shared_ptr<const Policy> policy = state.ranks(Among::all).policy().with(hints);
-    device::wait_until(&team.vci(), [&] { return state.turns.now_serving() == state.turns.next_ticket(); });
+    device::wait_until(&team.vci(), [&] { return state.turns.is_idle(); });
     state.ranks(Among::all).set_policy(std::move(policy));
 }
 

@@ -19,6 +19,7 @@ public:
     void join(Place& place);
     void leave(Place& place);
 
+    bool is_idle() const { return now_serving_.load(std::memory_order_acquire) == next_ticket_; }
     std::uint64_t next_ticket() const { return next_ticket_; }
     const std::atomic<std::uint64_t>& now_serving() const { return now_serving_; }
 

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <deque>
 #include <fstream>
+#include <map>
 #include <random>
 
 #include "collective_cases.hpp"
@@ -11,16 +12,22 @@
 namespace methane::test {
 namespace {
 
-using Hints = std::map<std::string, std::string>;
+using Keys = std::map<std::string, std::string>;
 
-const Hints at_once = {{"methane_coll_shm_delay", "0"}};
-const Hints never = {{"methane_coll_shm_delay", "1G"}};
-const Hints tight = {
+struct KeyedComm : HintedComm {
+    explicit KeyedComm(const Keys& keys = {}) {
+        for (const auto& [key, value] : keys) EXPECT_SUCCESS(set(key, value));
+    }
+};
+
+const Keys at_once = {{"methane_coll_shm_delay", "0"}};
+const Keys never = {{"methane_coll_shm_delay", "1G"}};
+const Keys tight = {
     {"methane_coll_shm_delay", "0"}, {"methane_coll_shm_pool", "64K"}, {"methane_coll_shm_segments", "4"}};
 
-Hints with(Hints hints, const std::string& collective, const std::string& algorithm) {
-    hints["methane_coll_" + collective] = algorithm;
-    return hints;
+Keys with(Keys keys, const std::string& collective, const std::string& algorithm) {
+    keys["methane_coll_" + collective] = algorithm;
+    return keys;
 }
 
 std::vector<std::string> slot_rows(const std::string& collective) {
@@ -30,7 +37,7 @@ std::vector<std::string> slot_rows(const std::string& collective) {
 }
 
 bool is_one_node() {
-    const HintedComm comm(with({}, "barrier", "slots"));
+    const KeyedComm comm(with({}, "barrier", "slots"));
     MPI_Barrier(comm);
     return comm.last_algorithm() == "slots";
 }
@@ -53,9 +60,9 @@ TEST_F(Slots, EachRowMatchesTheReferenceWithAndWithoutABoard) {
     for (const std::string& collective : collective_names()) {
         ASSERT_THAT(slot_rows(collective), testing::Contains("slots")) << collective;
         for (const std::string& name : slot_rows(collective)) {
-            for (const Hints& hints : {tight, never}) {
-                SCOPED_TRACE(name + (hints == never ? " by messages" : ""));
-                const HintedComm comm(with(hints, collective, name));
+            for (const Keys& keys : {tight, never}) {
+                SCOPED_TRACE(name + (keys == never ? " by messages" : ""));
+                const KeyedComm comm(with(keys, collective, name));
                 int turn = 0;
                 for (const int length : {1, 6, 7, 300, 5000}) {
                     for (int variety = 0; variety < 4 && !HasFailure(); ++variety, ++turn)
@@ -71,7 +78,7 @@ TEST_F(Slots, EachRowMatchesTheReferenceWithAndWithoutABoard) {
 // Every rank draws the same numbers. Cells and pools go round many times, with posts of all lengths.
 TEST_F(Slots, AnyMixOfCallsSharesOneBoard) {
     const std::vector<std::string> collectives = collective_names();
-    const HintedComm comm(tight);
+    const KeyedComm comm(tight);
     std::mt19937 dice(1);
     for (int call = 0; call < 600 && !HasFailure(); ++call) {
         const std::string& collective = collectives[dice() % collectives.size()];
@@ -84,7 +91,7 @@ TEST_F(Slots, AnyMixOfCallsSharesOneBoard) {
 
 // The late rank sleeps long enough for the root to fall asleep too.
 TEST_F(Slots, ARootThatRunsAheadOverwritesNothingUnread) {
-    const HintedComm comm(tight);
+    const KeyedComm comm(tight);
     for (const int length : {1, 700}) {
         for (int call = 0; call < 300; ++call) {
             if (world_rank() == world_size() - 1 && call % 100 == 1) usleep(10'000);
@@ -112,21 +119,21 @@ TEST_F(Slots, SumsAreFoldedFromTheRightWithAndWithoutABoard) {
         std::vector<double> input(count), result(count), own(share);
         for (int index = 0; index < count; ++index) input[index] = input_of(me, index);
         const std::vector<double> total = sums_of(ranks, 0, count);
-        for (const Hints& hints : {at_once, never}) {
+        for (const Keys& keys : {at_once, never}) {
             for (const std::string& name : slot_rows("allreduce")) {
                 MPI_Allreduce(input.data(), result.data(), count, MPI_DOUBLE, MPI_SUM,
-                              HintedComm(with(hints, "allreduce", name)));
+                              KeyedComm(with(keys, "allreduce", name)));
                 EXPECT_TRUE(std::exchange(result, std::vector<double>(count)) == total) << name;
             }
             for (const std::string& name : slot_rows("reduce")) {
                 MPI_Reduce(input.data(), result.data(), count, MPI_DOUBLE, MPI_SUM, ranks / 2,
-                           HintedComm(with(hints, "reduce", name)));
+                           KeyedComm(with(keys, "reduce", name)));
                 EXPECT_TRUE(me != ranks / 2 || std::exchange(result, std::vector<double>(count)) == total)
                     << name;
             }
-            MPI_Reduce_scatter_block(input.data(), own.data(), share, MPI_DOUBLE, MPI_SUM, HintedComm(hints));
+            MPI_Reduce_scatter_block(input.data(), own.data(), share, MPI_DOUBLE, MPI_SUM, KeyedComm(keys));
             EXPECT_TRUE(own == sums_of(ranks, me * share, share));
-            MPI_Scan(input.data(), result.data(), count, MPI_DOUBLE, MPI_SUM, HintedComm(hints));
+            MPI_Scan(input.data(), result.data(), count, MPI_DOUBLE, MPI_SUM, KeyedComm(keys));
             EXPECT_TRUE(result == sums_of(me + 1, 0, count));
         }
     }
@@ -138,14 +145,14 @@ TEST_F(Slots, AnElementLongerThanAPostGoesByMessages) {
     MPI_Type_contiguous(words, MPI_INT, &element);
     MPI_Type_commit(&element);
     std::vector<int> values(2 * words, 1);
-    EXPECT_SUCCESS(MPI_Allreduce(MPI_IN_PLACE, values.data(), 2, element, MPI_SUM, HintedComm(tight)));
+    EXPECT_SUCCESS(MPI_Allreduce(MPI_IN_PLACE, values.data(), 2, element, MPI_SUM, KeyedComm(tight)));
     EXPECT_EQ(values, std::vector<int>(2 * words, world_size()));
     MPI_Type_free(&element);
 }
 
 TEST_F(Slots, APostThatIsTooLongIsAnErrorOnlyWhereItArrives) {
     SKIP_UNLESS_RANKS(2);
-    const HintedComm comm(at_once);
+    const KeyedComm comm(at_once);
     int data[] = {world_rank(), world_rank()};
     const int code = MPI_Bcast(data, world_rank() == 1 ? 1 : 2, MPI_INT, 0, comm);
     EXPECT_EQ(error_class_of(code), world_rank() == 1 ? MPI_ERR_TRUNCATE : MPI_SUCCESS);
@@ -155,13 +162,13 @@ TEST_F(Slots, APostThatIsTooLongIsAnErrorOnlyWhereItArrives) {
 
 TEST_F(Slots, ACommunicatorTakesABoardAfterAFewCalls) {
     SKIP_UNLESS_RANKS(2);
-    const HintedComm comm;
+    const KeyedComm comm;
     for (int call = 0; call < 8; ++call) EXPECT_EQ(has_board(comm), call >= 4) << call;
 }
 
 TEST_F(Slots, CommunicatorsPastTheArenaUseMessagesUntilABoardIsFree) {
     SKIP_UNLESS_RANKS(2);
-    std::deque<HintedComm> comms;
+    std::deque<KeyedComm> comms;
     for (int index = 0; index < 20; ++index) check_collective("allreduce", {comms.emplace_back(at_once)});
     EXPECT_TRUE(has_board(comms.front()));
     EXPECT_FALSE(has_board(comms.back()));
@@ -182,7 +189,7 @@ int mapping_count() {
 TEST_F(Slots, FreedBoardsDoNotPileUp) {
     const int before = mapping_count();
     for (int cycle = 0; cycle < 300 && !HasFailure(); ++cycle) {
-        const HintedComm comm(with(at_once, "shm_pool", std::to_string(64 + cycle / 2 * 16) + "K"));
+        const KeyedComm comm(with(at_once, "shm_pool", std::to_string(64 + cycle / 2 * 16) + "K"));
         check_collective("allgather", {.comm = comm, .length = cycle % 9});
     }
     EXPECT_LE(mapping_count(), before + 48);

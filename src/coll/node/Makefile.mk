@@ -7,6 +7,7 @@ libcore_la_SOURCES += \
     src/coll/node/layout.hpp \
     src/coll/node/moving.cpp \
     src/coll/node/packing.hpp \
+    src/coll/node/pair.cpp src/coll/node/pair.hpp \
     src/coll/node/reducing.cpp \
     src/coll/node/relay.hpp \
     src/coll/node/runner.cpp src/coll/node/runner.hpp \

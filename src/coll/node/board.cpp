@@ -22,7 +22,8 @@ std::vector<int> mates_of(int rank, const std::vector<device::ProcessId>& proces
 }  // namespace
 
 Board::Board(const View& view, const Grant& grant, const Geometry& geometry, int segments)
-    : lease_(grant),
+    : vci_(view.call().team()->vci()),
+      lease_(grant),
       memory_(lease_.memory()),
       seats_(seats_of(memory_)),
       rank_(view.rank()),
@@ -91,14 +92,14 @@ bool Board::can_a_mate_run() const {
 
 // Yielding to ranks that are stuck too only costs context switches, so the last rank of a CPU to get stuck
 // keeps it for a while.
-void Board::wait(Awaited awaited, device::Vci& vci) const {
-    if (mates_.empty()) return device::wait_until(&vci, awaited);
+void Board::wait_with_progress(Awaited awaited) const {
+    if (mates_.empty()) return device::wait_until(&vci_, awaited);
     constexpr int most_spins = 1000;
     Seat& seat = seats_[rank_];
     seat.awaited_step.store(awaited.step, std::memory_order_relaxed);
     seat.awaited_word.store(reinterpret_cast<const std::byte*>(awaited.word) - memory_,
                             std::memory_order_relaxed);
-    device::Waiter waiter(&vci);
+    device::Waiter waiter(&vci_);
     for (int spins = 0; !awaited();) {
         if (spins < most_spins && !can_a_mate_run()) {
             ++spins;

@@ -58,7 +58,8 @@ public:
         cell_batons_.pass(rank_ == 0 ? std::array{posts, reads} : std::array{reads, posts}, opening_cells_);
         return begin(steps);
     }
-    void take_baton(Step step) { buffer_batons_.keep_if_baton(post_of(1 - rank_, step).data); }
+    Cell& opening_cell(int rank) const { return *opening_cells_[rank]; }
+    void take_baton(const Post& post) { buffer_batons_.keep_if_baton(post.data); }
 
     // Posting is these three in turn. Repeat make_room() until it asks for no wait. A rank may have one post
     // of an unfinished step out; then only ranks that are behind can hold it up.
@@ -112,7 +113,10 @@ public:
         for (spins = is_crowded_ ? 0 : spins; spins > 0 && !awaited(); --spins) cpu_relax();
         return spins > 0;
     }
-    void wait(Awaited awaited, device::Vci& vci) const;
+    void wait(Awaited awaited) const {
+        constexpr int spins = 128;  // a few microseconds, in which nothing else makes progress
+        if (!wait_briefly(awaited, spins)) wait_with_progress(awaited);
+    }
 
 private:
     Cell& cell_in_seat(int rank, Step step) const { return seats_[rank].cells[step % cells_per_seat]; }
@@ -125,8 +129,10 @@ private:
     Step seek_in_pool(Count bytes);
     std::byte* take_from_pool(Step step, Count bytes);
     Awaited look_for_laggard(Step step);
+    void wait_with_progress(Awaited awaited) const;
     bool can_a_mate_run() const;
 
+    device::Vci& vci_;
     Lease lease_;
     std::byte* memory_;
     Seat* seats_;

@@ -1,5 +1,6 @@
 // The collectives that only move data: it is packed into posts, and unpacked from them.
 #include "coll/node/packing.hpp"
+#include "coll/node/pair.hpp"
 #include "coll/node/relay.hpp"
 #include "coll/node/tables.hpp"
 
@@ -126,14 +127,17 @@ private:
     Pieces pieces_;
 };
 
-// For the v and w forms in which only a block's two ends know its length. It takes one step, in which each
-// part holds that length, and the block too if it is short. The long ones travel as messages.
+// For the v and w forms in which only a block's two ends know its length. It takes one step, and blocks that
+// are too long for it travel as messages. Each part starts with its block's length, unless it is the only
+// one. Then the post's own length tells, and for a long block it claims a byte more than a short one can
+// have.
 class WithLengths : public Mover {
 public:
     template <typename Job>
     WithLengths(Board& board, const View& view, const Job& job, const Parameters& parameters)
         : Mover(board, view, flow_of(board, job)),
-          most_bytes_(std::min(parameters.segment, board.longest_part(true) - prefix)) {
+          prefix_(parts() > 1 ? sizeof(Count) : 0),
+          most_bytes_(std::min(parameters.segment, board.longest_part(true) - prefix_)) {
         for (int reader = contacts.readers.first; reader < contacts.readers.end(); ++reader) {
             if (reader == board_.rank()) continue;
             const ConstBuffer block = flow_.send[reader];
@@ -146,13 +150,14 @@ public:
     }
 
     static Count steps() { return 1; }
-    Count part_bytes(Count) const { return prefix + longest_short_; }
+    Count part_bytes(Count) const { return prefix_ + longest_short_; }
 
-    void write(Count, const Post& post) const {
+    void write(Count, Post& post) const {
         for_each_part([&](const ConstBuffer& block, int part) {
             const Count bytes = block.bytes();
-            std::memcpy(post.part(part), &bytes, prefix);
-            if (bytes <= longest_short_) copy_in(block, 0, bytes, post.part(part) + prefix);
+            if (prefix_ > 0) std::memcpy(post.part(part), &bytes, sizeof bytes);
+            if (bytes <= most_bytes_) return copy_in(block, 0, bytes, post.part(part) + prefix_);
+            if (prefix_ == 0) post.part_bytes = most_bytes_ + 1;
         });
     }
 
@@ -161,12 +166,11 @@ public:
     }
 
     void read(Count, Step step) {
-        for_each_source(step, [&](int source, const std::byte* data, Count) {
+        for_each_source(step, [&](int source, const std::byte* data, Count sent) {
             const Buffer block = flow_.receive[source];
-            Count sent = 0;
-            std::memcpy(&sent, data, prefix);
+            if (prefix_ > 0) std::memcpy(&sent, data, sizeof sent);
             if (sent > most_bytes_) return messages_.push_back(view_.post_receive(block, source));
-            copy_out(data + prefix, block, 0, fitting(source, sent, block.bytes()));
+            copy_out(data + prefix_, block, 0, fitting(source, sent, block.bytes()));
         });
     }
 
@@ -175,9 +179,7 @@ public:
 private:
     static Task wait_for(View view, Transfers messages) { co_await view.wait_all(messages); }
 
-    static constexpr Count prefix = sizeof(Count);
-
-    Count most_bytes_, longest_short_ = 0;
+    Count prefix_, most_bytes_, longest_short_ = 0;
     Transfers messages_;
 };
 
@@ -187,17 +189,19 @@ constexpr Algorithm in_pieces(std::string_view summary, Fact needs = Fact::regul
             .summary = summary,
             .run = run_on_board<Relay<InPieces>, Job>,
             .needs = Fact::shared_memory | needs,
-            .defaults = {.segment = default_segment}};
+            .defaults = {.segment = default_segment},
+            .shortcut = pair_shortcut<Job>};
 }
 
 template <typename Job>
-constexpr Algorithm with_lengths(CollectiveSet collectives) {
+constexpr Algorithm with_lengths(CollectiveSet collectives, AnyShortcut shortcut = {}) {
     return {.name = "slots",
             .summary = "Blocks of up to a segment go through shared memory in one step, the rest as messages",
             .run = run_on_board<Relay<WithLengths>, Job>,
             .needs = Fact::shared_memory | Fact::separate_buffers,
             .defaults = {.segment = 8 * kibibyte},
-            .only_for = collectives};
+            .only_for = collectives,
+            .shortcut = shortcut};
 }
 
 constexpr Algorithm rows[] = {
@@ -209,7 +213,7 @@ constexpr Algorithm rows[] = {
     in_pieces<Alltoall>("Each rank posts a segment of every block in shared memory, and copies out its own"),
     with_lengths<Scatter>(Collective::scatterv),
     with_lengths<Gather>(Collective::gatherv),
-    with_lengths<Alltoall>({Collective::alltoallv, Collective::alltoallw}),
+    with_lengths<Alltoall>({Collective::alltoallv, Collective::alltoallw}, pair_shortcut<Alltoall>),
 };
 
 }  // namespace

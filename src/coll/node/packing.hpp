@@ -21,7 +21,8 @@ inline void copy_out(const std::byte* from, const Buffer& to, Count offset, Coun
 }
 
 inline void copy_whole(const ConstBuffer& from, const Buffer& to) {
-    if (from.address == to.address || !to.is_contiguous()) return copy(from, to);
+    if (from.address == to.address && from.type == to.type) return;
+    if (!to.is_contiguous()) return copy(from, to);
     copy_in(from, 0, std::min(from.bytes(), to.bytes()), to.data());
 }
 

@@ -1,5 +1,6 @@
 // The reductions, and the barrier, which is a reduction of nothing.
 #include "coll/node/fold.hpp"
+#include "coll/node/pair.hpp"
 #include "coll/node/relay.hpp"
 #include "coll/node/tables.hpp"
 
@@ -282,7 +283,8 @@ constexpr Algorithm row(std::string_view name, std::string_view summary, Count s
             .summary = summary,
             .run = run_on_board<Routine, Job>,
             .needs = Fact::shared_memory,
-            .defaults = {.segment = segment}};
+            .defaults = {.segment = segment},
+            .shortcut = name == "slots" ? AnyShortcut(pair_shortcut<Job>) : AnyShortcut()};
 }
 
 constexpr Count no_segment = 0;

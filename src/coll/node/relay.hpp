@@ -48,7 +48,7 @@ struct Pieces {
 // A pattern says what travels. Besides a routine's constructor it has:
 //   Contacts contacts;
 //   Count steps();
-//   int parts();  Count part_bytes(index);  void write(index, const Post&);   what it posts in a step
+//   int parts();  Count part_bytes(index);  void write(index, Post&);   what it posts in a step
 //   void after_posting(index);                                                local work, while that travels
 //   void read(index, Step);                                                   once its sources have posted
 //   Task conclude();                                                          optional
@@ -97,7 +97,7 @@ private:
             const Count bytes = pattern_.parts() * stride_of(part_bytes);
             if (const Awaited room = board_.make_room(step, bytes, is_pair())) return room;
             Cell& cell = board_.cell(board_.rank(), step);
-            const Post post{board_.claim(cell, step, bytes, is_pair()), part_bytes};
+            Post post{board_.claim(cell, step, bytes, is_pair()), part_bytes};
             pattern_.write(posted_, post);
             board_.publish(cell, step, post, pattern_.contacts.readers);
         }
@@ -110,7 +110,7 @@ private:
         const Range sources = pattern_.contacts.sources;
         if (const Awaited post = board_.first_missing(missing_, step)) return post;
         pattern_.read(read_++, step);
-        if (is_pair() && others_in(sources) > 0) board_.take_baton(step);
+        if (is_pair() && others_in(sources) > 0) board_.take_baton(board_.post_of(1 - board_.rank(), step));
         board_.finish(step);
         missing_ = sources;
         if (others_in(sources) == board_.size() - 1) board_.note_all_finished(step - 2);

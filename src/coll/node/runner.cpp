@@ -39,10 +39,14 @@ Task Tenancy::ask_for_board(View view) {
     }
 }
 
+Error wrong_length(int sender, Count sent, Count expected) {
+    return Error(sent > expected ? ErrorClass::truncate : ErrorClass::count,
+                 "rank {} of this node sent {} bytes where this rank has room for {}", sender, sent,
+                 expected);
+}
+
 void report_length(Call& call, int sender, Count sent, Count expected) {
-    call.fail(Error(sent > expected ? ErrorClass::truncate : ErrorClass::count,
-                    "rank {} of this node sent {} bytes where this rank has room for {}", sender, sent,
-                    expected));
+    call.fail(wrong_length(sender, sent, expected));
 }
 
 }  // namespace methane::coll::node

@@ -18,8 +18,9 @@ namespace methane::coll::node {
 class Tenancy final : public ModuleState {
 public:
     static Tenancy& of(const View& view);
-    static Board* board_of(const View& view) {
-        auto* const tenancy = static_cast<Tenancy*>(view.state(StateSlot::shared_memory).get());
+    static Board* board_of(const Subteam& ranks) {
+        auto* const tenancy =
+            static_cast<Tenancy*>(ranks.states[static_cast<int>(StateSlot::shared_memory)].get());
         return tenancy && tenancy->board_ ? &*tenancy->board_ : nullptr;
     }
 
@@ -48,15 +49,13 @@ bool fits(const Board& board, const Job& job) {
 
 // Suspending a call and resuming it costs about as much as this.
 inline constexpr int spins_before_suspending = 16;
-// Messages and other calls get no progress meanwhile, so this is a few microseconds.
-inline constexpr int spins_before_polling = 128;
 
 template <typename Routine, typename Job>
 [[gnu::noinline]] Task run_suspending(View view, Job job, const Parameters& parameters) {
     co_await view.turn();
-    if (!Tenancy::board_of(view) && Tenancy::of(view).is_time_to_ask(shape_of(view, job).bytes))
+    if (!Tenancy::board_of(view.subteam()) && Tenancy::of(view).is_time_to_ask(shape_of(view, job).bytes))
         co_await Tenancy::of(view).ask_for_board(view);
-    Board* const board = Tenancy::board_of(view);
+    Board* const board = Tenancy::board_of(view.subteam());
     if (!board || !fits(*board, job)) {
         co_await by_messages(view, job);
         co_return;
@@ -71,16 +70,16 @@ template <typename Routine, typename Job>
 template <typename Routine, typename Job>
 [[gnu::flatten]] Task run_on_board(View view, Job job, const Parameters& parameters) {
     Call& call = view.call();
-    Board* const board = call.waits_in_place() && call.has_turn() ? Tenancy::board_of(view) : nullptr;
+    Board* const board =
+        call.waits_in_place() && call.has_turn() ? Tenancy::board_of(view.subteam()) : nullptr;
     if (!board || !fits(*board, job)) [[unlikely]]
         return run_suspending<Routine>(view, job, parameters);
     Routine routine(*board, view, job, parameters);
-    while (const Awaited awaited = routine.advance()) {
-        if (!board->wait_briefly(awaited, spins_before_polling)) board->wait(awaited, call.team()->vci());
-    }
+    while (const Awaited awaited = routine.advance()) board->wait(awaited);
     return routine.conclude();
 }
 
+[[gnu::cold]] Error wrong_length(int sender, Count sent, Count expected);
 // Fails the call, which goes on so that the other ranks do not hang.
 void report_length(Call& call, int sender, Count sent, Count expected);
 

@@ -1,0 +1,185 @@
+// A short blocking call between two ranks takes about as long as a thousand instructions, so the general
+// routines would double it. These make the same single step, and the other rank may run either.
+#include "coll/node/pair.hpp"
+
+#include "coll/node/fold.hpp"
+
+namespace methane::coll::node {
+namespace {
+
+class Pair {
+public:
+    explicit Pair(Subteam& ranks) : board_(ranks.size() == 2 ? Tenancy::board_of(ranks) : nullptr) {}
+
+    bool takes_in_one_step(Count bytes, const Parameters& parameters) const {
+        return board_ && bytes <= parameters.segment && bytes <= board_->longest_part(true);
+    }
+    int me() const { return board_->rank(); }
+    int other() const { return 1 - me(); }
+
+    // Posts `outgoing` unless it is null, calls `meanwhile`, and if this rank `reads`, passes the other's
+    // post to `use`, which returns whether it had an acceptable length.
+    template <typename Meanwhile, typename Use>
+    void trade(const ConstBuffer* outgoing, bool reads, Count expected, const Meanwhile& meanwhile,
+               const Use& use) const {
+        Board& board = *board_;
+        const int me = this->me(), other = this->other();
+        const Step step = board.begin_as_pair(1, outgoing != nullptr, reads);
+        if (outgoing) {
+            const Count bytes = outgoing->bytes();
+            while (const Awaited room = board.make_room(step, bytes, true)) board.wait(room);
+            Cell& cell = board.opening_cell(me);
+            const Post post{board.claim(cell, step, bytes, true), bytes};
+            copy_in(*outgoing, 0, bytes, post.data);
+            board.publish(cell, step, post, {other, 1});
+        }
+        meanwhile();
+        if (!reads) return board.finish(step);
+        const Cell& cell = board.opening_cell(other);
+        board.wait({&cell.step, step});
+        board.note_all_finished(step - 1);
+        const Post post = board.post_in(cell);
+        const bool is_acceptable = use(post);
+        board.take_baton(post);
+        board.finish(step);
+        if (!is_acceptable) [[unlikely]]
+            throw wrong_length(other, post.part_bytes, expected);
+    }
+
+    template <typename Meanwhile>
+    void move(const ConstBuffer* outgoing, const Buffer* incoming, const Meanwhile& meanwhile) const {
+        const Count room = incoming ? incoming->bytes() : 0;
+        trade(outgoing, incoming != nullptr, room, meanwhile, [&](const Post& post) {
+            copy_out(post.data, *incoming, 0, std::min(post.part_bytes, room));
+            return post.part_bytes <= room;
+        });
+    }
+
+    void fold(const ConstBuffer* outgoing, bool folds, const basic::Reduction& job) const {
+        const Count bytes = job.input.bytes();
+        const bool is_first = me() == 0;
+        trade(outgoing, folds, bytes, nothing, [&](const Post& post) {
+            job.op->combine(is_first ? job.input.address : post.data,
+                            is_first ? post.data : job.input.address, job.result.address, job.input.count,
+                            *job.input.type);
+            return post.part_bytes == bytes;
+        });
+    }
+
+    static constexpr auto nothing = [] {};
+
+private:
+    Board* board_;
+};
+
+bool can_fold(const Pair& pair, const ConstBuffer& input, const Parameters& parameters) {
+    return pair.takes_in_one_step(input.bytes(), parameters) && lies_packed(input);
+}
+
+}  // namespace
+
+[[gnu::flatten]] bool run_as_pair(Subteam& ranks, const Barrier&, const Parameters& parameters) {
+    const Pair pair(ranks);
+    if (!pair.takes_in_one_step(0, parameters)) return false;
+    const ConstBuffer empty;
+    pair.trade(&empty, true, 0, Pair::nothing, [](const Post&) { return true; });
+    return true;
+}
+
+[[gnu::flatten]] bool run_as_pair(Subteam& ranks, const Bcast& job, const Parameters& parameters) {
+    const Pair pair(ranks);
+    const ConstBuffer data = job.data;
+    if (!pair.takes_in_one_step(data.bytes(), parameters)) return false;
+    if (pair.me() == job.root) {
+        pair.move(&data, nullptr, Pair::nothing);
+    } else {
+        pair.move(nullptr, &job.data, Pair::nothing);
+    }
+    return true;
+}
+
+[[gnu::flatten]] bool run_as_pair(Subteam& ranks, const Scatter& job, const Parameters& parameters) {
+    const Pair pair(ranks);
+    const bool is_root = ranks.rank() == job.root;
+    if (!pair.takes_in_one_step(is_root ? job.send.first.bytes() : job.receive.bytes(), parameters))
+        return false;
+    if (is_root) {
+        const ConstBuffer outgoing = job.send[pair.other()];
+        pair.move(&outgoing, nullptr, [&] { copy_whole(job.send[pair.me()], job.receive); });
+    } else {
+        pair.move(nullptr, &job.receive, Pair::nothing);
+    }
+    return true;
+}
+
+[[gnu::flatten]] bool run_as_pair(Subteam& ranks, const Gather& job, const Parameters& parameters) {
+    const Pair pair(ranks);
+    const bool is_root = ranks.rank() == job.root;
+    if (!pair.takes_in_one_step(is_root ? job.receive.first.bytes() : job.send.bytes(), parameters))
+        return false;
+    if (is_root) {
+        const Buffer incoming = job.receive[pair.other()];
+        pair.move(nullptr, &incoming, [&] { copy_whole(job.send, job.receive[pair.me()]); });
+    } else {
+        pair.move(&job.send, nullptr, Pair::nothing);
+    }
+    return true;
+}
+
+[[gnu::flatten]] bool run_as_pair(Subteam& ranks, const Allgather& job, const Parameters& parameters) {
+    const Pair pair(ranks);
+    if (!pair.takes_in_one_step(job.send.bytes(), parameters)) return false;
+    const Buffer incoming = job.receive[pair.other()];
+    if (!pair.takes_in_one_step(incoming.bytes(), parameters)) return false;
+    pair.move(&job.send, &incoming, [&] { copy_whole(job.send, job.receive[pair.me()]); });
+    return true;
+}
+
+[[gnu::flatten]] bool run_as_pair(Subteam& ranks, const Alltoall& job, const Parameters& parameters) {
+    const Pair pair(ranks);
+    if (!pair.takes_in_one_step(0, parameters)) return false;
+    const ConstBuffer outgoing = job.send[pair.other()];
+    const Buffer incoming = job.receive[pair.other()];
+    if (!pair.takes_in_one_step(std::max(outgoing.bytes(), incoming.bytes()), parameters)) return false;
+    pair.move(&outgoing, &incoming, [&] { copy_whole(job.send[pair.me()], job.receive[pair.me()]); });
+    return true;
+}
+
+[[gnu::flatten]] bool run_as_pair(Subteam& ranks, const Reduce& job, const Parameters& parameters) {
+    const Pair pair(ranks);
+    if (!can_fold(pair, job.input, parameters)) return false;
+    const bool is_root = pair.me() == job.root;
+    pair.fold(is_root ? nullptr : &job.input, is_root, {job.input, job.result, job.op});
+    return true;
+}
+
+[[gnu::flatten]] bool run_as_pair(Subteam& ranks, const Allreduce& job, const Parameters& parameters) {
+    const Pair pair(ranks);
+    if (!can_fold(pair, job.input, parameters)) return false;
+    pair.fold(&job.input, true, {job.input, job.result, job.op});
+    return true;
+}
+
+[[gnu::flatten]] bool run_as_pair(Subteam& ranks, const ReduceScatter& job, const Parameters& parameters) {
+    const Pair pair(ranks);
+    if (job.input.layout || !can_fold(pair, job.input.first, parameters)) return false;
+    const ConstBuffer outgoing = job.input[pair.other()];
+    pair.fold(&outgoing, true, {job.input[pair.me()], job.result, job.op});
+    return true;
+}
+
+[[gnu::flatten]] bool run_as_pair(Subteam& ranks, const Scan& job, const Parameters& parameters) {
+    const Pair pair(ranks);
+    if (!can_fold(pair, job.input, parameters)) return false;
+    if (pair.me() == 0) {
+        pair.move(&job.input, nullptr, Pair::nothing);
+        if (!job.is_exclusive()) copy_whole(job.input, job.result);
+    } else if (job.is_exclusive()) {
+        pair.move(nullptr, &job.result, Pair::nothing);
+    } else {
+        pair.fold(nullptr, true, {job.input, job.result, job.op});
+    }
+    return true;
+}
+
+}  // namespace methane::coll::node
