@@ -17,6 +17,9 @@ bin_PROGRAMS += mpiexec
 mpiexec_SOURCES = src/tools/mpiexec/main.cpp
 mpiexec_LDADD = libmpiexec.la libcore.la
 
+include src/tools/info/Makefile.mk
+include src/tools/tune/Makefile.mk
+
 install-exec-local: install-mpirun
 uninstall-local: uninstall-mpirun
 .PHONY: install-mpirun uninstall-mpirun
