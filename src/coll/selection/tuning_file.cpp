@@ -4,6 +4,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 #include <map>
 #include <nlohmann/json.hpp>
 #include <sstream>
@@ -32,8 +33,14 @@ std::string word_in(const Json& value, std::string_view key) {
     return value.get<std::string>();
 }
 
+// Scripts also write whole numbers as 4096.0 or 1e6.
+bool is_size(const Json& value) {
+    if (!value.is_number_float()) return value.is_number_unsigned() && value.get<Count>() >= 0;
+    const double number = value.get<double>();
+    return number >= 0 && number < 0x1p63 && number == std::floor(number);
+}
+
 Interval interval_in(const Json& value, std::string_view key) {
-    const auto is_size = [](const Json& end) { return end.is_number_unsigned() && end.get<Count>() >= 0; };
     if (value.is_array() && value.size() == 2 && is_size(value[0]) &&
         (value[1].is_null() || is_size(value[1]))) {
         const Interval interval{value[0].get<Count>(),
@@ -75,6 +82,8 @@ public:
         const Json file = parse();
         line_ = file_lines_.start;
         const Json& version = member(file, file_lines_, "version");
+        if (!version.is_number())
+            throw Error(ErrorClass::arg, "\"version\" takes a number without quotes, not {}", version.dump());
         if (version != tuning_file_version)
             throw Error(
                 ErrorClass::arg,
@@ -122,14 +131,18 @@ private:
             throw Error(ErrorClass::arg, "values nest more than {} deep", deepest_nesting);
         if (event == key && depth == 1) {
             in_rules_ = parsed == "rules";
-            if (!file_lines_.of_key.emplace(parsed, line_).second)
-                throw Error(ErrorClass::arg, "{} appears twice", parsed.dump());
+            note_key(file_lines_, parsed);
         } else if (in_rules_ && depth == 2 &&
                    (event == object_start || event == array_start || event == value)) {
             rule_lines_.push_back({line_});
         } else if (in_rules_ && depth == 3 && event == key) {
-            rule_lines_.back().of_key[parsed] = line_;
+            note_key(rule_lines_.back(), parsed);
         }
+    }
+
+    void note_key(Lines& lines, const Json& key) const {
+        if (!lines.of_key.emplace(key, line_).second)
+            throw Error(ErrorClass::arg, "{} appears twice", key.dump());
     }
 
     const Json& member(const Json& object, const Lines& lines, const std::string& key) {

@@ -118,6 +118,23 @@ TEST(Info, NamesTheLineOfABrokenTuningFile) {
                 HasSubstr("tuned.json, line 3: bcast has no algorithm named \"rong\"; it has "));
 }
 
+TEST(Info, ReadsWholeNumbersInAnyFormButNoOthers) {
+    const auto explain = [](const std::string& version, const std::string& conditions) {
+        const Outcome outcome = run_shell(fmt::format(R"(
+            cd $SCRATCH
+            echo '{{"version": {}, "rules": [{{"collective": "bcast", "algorithm": "chain", {}}}]}}' >file
+            METHANE_TUNING_FILE=file $OLDPWD/methane-info --explain bcast --ranks 4 --bytes 4K)",
+                                                      version, conditions));
+        return outcome.output + outcome.errors;
+    };
+    EXPECT_THAT(explain("1", R"("bytes": [4096.0, 1e6])"),
+                HasSubstr("line 1 of file (4096 to 1000000 bytes)"));
+    EXPECT_THAT(explain("1", R"("bytes": [0.5, 1e6])"), HasSubstr("two whole numbers"));
+    EXPECT_THAT(explain("1", R"("bytes": [0, 1e30])"), HasSubstr("two whole numbers"));
+    EXPECT_THAT(explain("1", R"("bytes": [0, 8], "bytes": [9, 16])"), HasSubstr("\"bytes\" appears twice"));
+    EXPECT_THAT(explain("\"1\"", R"("ranks": [4, 4])"), HasSubstr("takes a number without quotes"));
+}
+
 TEST(Info, RefusesBadArguments) {
     const std::pair<std::string, std::string> cases[] = {
         {"--jsno", "--jsno is not an option; --help lists them"},
