@@ -6,9 +6,8 @@
 #include <string_view>
 
 namespace methane::netmod::ofi {
-namespace {
 
-[[gnu::constructor]] void give_signals_back() {
+extern "C" [[gnu::constructor]] void methane_give_signals_back() {
     for (const int number : {SIGINT, SIGTERM, SIGABRT, SIGSEGV, SIGBUS, SIGILL}) {
         struct sigaction action {};
         Dl_info owner{};
@@ -20,5 +19,4 @@ namespace {
     }
 }
 
-}  // namespace
 }  // namespace methane::netmod::ofi

@@ -7,9 +7,8 @@
 #include "netmod/support.hpp"
 
 namespace methane::netmod::ucx {
-namespace {
 
-[[gnu::constructor]] void give_signals_back() {
+extern "C" [[gnu::constructor]] void methane_give_signals_back() {
     const auto& options = ucs_global_opts;
     if (options.handle_errors != 0 && !user_has_set("UCX_HANDLE_ERRORS")) {
         for (const int number : {SIGSEGV, SIGBUS, SIGILL, SIGFPE}) ucs_debug_disable_signal(number);
@@ -17,5 +16,4 @@ namespace {
     if (!user_has_set("UCX_DEBUG_SIGNO")) ucs_debug_disable_signal(static_cast<int>(options.debug_signo));
 }
 
-}  // namespace
 }  // namespace methane::netmod::ucx

@@ -40,3 +40,8 @@ EXTRA_DIST += test/unit/netmod/ofi_providers.sh
 check-networks:
 	$(MAKE) check VERBOSE=1 check_PROGRAMS='test/netmod/job test/unit/netmod_test $(MPI_TESTS)' \
 	    TESTS='$(filter test/unit/netmod%,$(TESTS)) $(MPI_TESTS)'
+
+# The shared library takes every object of the core, and a program only those that it names.
+if DIRECT_NETMOD
+test_unit_netmod_test_LDFLAGS = $(AM_LDFLAGS) -Wl,-u,methane_give_signals_back
+endif
