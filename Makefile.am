@@ -28,6 +28,7 @@ include src/netmod/Makefile.mk
 include src/shm/Makefile.mk
 include src/device/Makefile.mk
 include src/coll/Makefile.mk
+include src/rma/Makefile.mk
 include src/mpi/Makefile.mk
 include src/binding/Makefile.mk
 include src/tools/Makefile.mk

@@ -78,6 +78,9 @@ def raw_call(procedure: Procedure) -> list[str]:
 
 
 def failure(procedure: Procedure) -> str:
+    for each in procedure.parameters:
+        if each.kind.name == "win" and each.mode != "out":
+            return f'return fail_on_window("{procedure.c_name}", {each.name});'
     return "return fail_quietly();" if "quiet" in procedure.marks else f"return fail({culprit(procedure)});"
 
 
@@ -111,6 +114,8 @@ def includes(chapter: str, built: list[Procedure]) -> list[str]:
                 headers.add(f"binding/c/glue/{kind.name}.hpp")
             elif kind.name.endswith("function"):
                 headers.add("binding/c/callbacks.hpp")
+            elif kind.name == "win":
+                headers.add("binding/c/windows.hpp")
             elif "request" in kind.name:
                 headers.add("binding/c/requests.hpp")
     return [f'#include "{header}"' for header in sorted(headers)]

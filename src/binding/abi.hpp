@@ -9,6 +9,10 @@
 #include "base/error.hpp"
 #include "datatype/constructors.hpp"
 
+namespace methane::rma {
+enum class Flavor;
+}
+
 namespace methane::abi {
 
 // The value of MPI_ERR_... for a class.
@@ -32,10 +36,20 @@ int distribution_value(Distribution distribution);
 int distribution_argument_value(int argument);
 int index_value(int index);
 
+// The values of MPI_WIN_CREATE_FLAVOR and MPI_WIN_MODEL.
+int flavor_value(rma::Flavor flavor);
+int unified_model_value();
+
 // The MPI_MAX_... constants.
 struct Limits {
     std::size_t error_string, info_key, info_value, object_name;
 };
 const Limits& limits();
+
+// What an object keeps of a name: as much as fits, without trailing blanks.
+inline std::string_view kept_name(std::string_view name) {
+    name = name.substr(0, limits().object_name - 1);
+    return name.substr(0, name.find_last_not_of(' ') + 1);
+}
 
 }  // namespace methane::abi

@@ -64,6 +64,17 @@ std::optional<void*> comm_attribute(Comm& comm, int key) {
     }
 }
 
+std::optional<void*> window_attribute(Window& window, int key) {
+    switch (key) {
+        case keyval::win_base: return window.own_part().memory;
+        case keyval::win_size: return &window.description.size;
+        case keyval::win_disp_unit: return &window.description.unit;
+        case keyval::win_create_flavor: return &window.description.flavor;
+        case keyval::win_model: return &window.description.model;
+        default: return window.attributes().get(*Keyval::find(ObjectKind::window, key));
+    }
+}
+
 void report(std::optional<void*> attribute, void*& value, bool& found) {
     found = attribute.has_value();
     if (found) value = *attribute;
@@ -115,6 +126,27 @@ void type_get_attr(const Datatype& type, int key, void*& value, bool& found) {
 void type_delete_attr(const Datatype& type, int key) {
     const Ref<Keyval> found = Keyval::find(ObjectKind::datatype, key);
     if (Attributes* attributes = type_attributes().find(type)) attributes->erase(type, *found);
+}
+
+void win_create_keyval(Keyval::Copy on_copy, Keyval::Delete on_delete, int& key, void* extra_state) {
+    key = Keyval::create(ObjectKind::window, std::move(on_copy), std::move(on_delete), extra_state);
+}
+
+void win_free_keyval(int& key) {
+    Keyval::free(ObjectKind::window, key);
+    key = keyval::invalid;
+}
+
+void win_set_attr(Window& window, int key, void* value) {
+    window.attributes().set(window, *Keyval::find(ObjectKind::window, key), value);
+}
+
+void win_get_attr(Window& window, int key, void*& value, bool& found) {
+    report(window_attribute(window, key), value, found);
+}
+
+void win_delete_attr(Window& window, int key) {
+    window.attributes().erase(window, *Keyval::find(ObjectKind::window, key));
 }
 
 void copy_type_attributes(const Datatype& from, const Datatype& to) {

@@ -94,10 +94,7 @@ void comm_remote_group(const Comm& comm, Ref<Group>& group) {
 }
 
 // The standard cuts a long name, and drops its trailing spaces.
-void comm_set_name(Comm& comm, std::string_view name) {
-    name = name.substr(0, abi::limits().object_name - 1);
-    comm.set_name(name.substr(0, name.find_last_not_of(' ') + 1));
-}
+void comm_set_name(Comm& comm, std::string_view name) { comm.set_name(abi::kept_name(name)); }
 
 void comm_set_info(Comm& comm, const Info* info) { comm.add_hints(entries_of(info)); }
 

@@ -26,6 +26,16 @@ Value require_known(std::optional<Value> value, int code) {
     return *value;
 }
 
+Ref<ErrorHandler> make_handler(ObjectKind kind, ErrorHandler::Function function) {
+    if (!function) throw_null("the handler's function");
+    return make_ref<ErrorHandler>(kind, std::move(function));
+}
+
+std::string raised_by_program(int code, std::string_view object) {
+    const std::string text = text_of(code).value_or("");
+    return fmt::format("the program raised error {} on {}{}{}", code, object, text.empty() ? "" : ": ", text);
+}
+
 }  // namespace
 
 UserErrors& user_errors() {
@@ -51,8 +61,7 @@ void add_error_string(int code, std::string_view text) {
 }
 
 void comm_create_errhandler(ErrorHandler::Function function, Ref<ErrorHandler>& handler) {
-    if (!function) throw_null("the handler's function");
-    handler = make_ref<ErrorHandler>(ObjectKind::comm, std::move(function));
+    handler = make_handler(ObjectKind::comm, std::move(function));
 }
 
 void comm_set_errhandler(Comm& comm, ErrorHandler& handler) {
@@ -62,10 +71,20 @@ void comm_set_errhandler(Comm& comm, ErrorHandler& handler) {
 
 // It succeeds whenever the handler returns.
 void comm_call_errhandler(const Comm& comm, int code) {
-    const std::string text = text_of(code).value_or("");
-    const std::string sentence = fmt::format("the program raised error {} on {}{}{}", code, comm.name(),
-                                             text.empty() ? "" : ": ", text);
-    comm.raise({code, "MPI_Comm_call_errhandler", sentence});
+    comm.raise({code, "MPI_Comm_call_errhandler", raised_by_program(code, comm.name())});
+}
+
+void win_create_errhandler(ErrorHandler::Function function, Ref<ErrorHandler>& handler) {
+    handler = make_handler(ObjectKind::window, std::move(function));
+}
+
+void win_set_errhandler(Window& window, ErrorHandler& handler) {
+    handler.require_kind(ObjectKind::window);
+    window.set_error_handler(handler);
+}
+
+void win_call_errhandler(const Window& window, int code) {
+    window.raise({code, "MPI_Win_call_errhandler", raised_by_program(code, "a window")});
 }
 
 }  // namespace methane::api

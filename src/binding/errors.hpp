@@ -6,6 +6,7 @@
 #include "mpi/comm.hpp"
 #include "mpi/error_handler.hpp"
 #include "mpi/user_errors.hpp"
+#include "mpi/window.hpp"
 
 namespace methane::api {
 
@@ -30,5 +31,12 @@ inline void comm_get_errhandler(const Comm& comm, Ref<ErrorHandler>& handler) {
     handler = comm.error_handler();
 }
 void comm_call_errhandler(const Comm& comm, int code);
+
+void win_create_errhandler(ErrorHandler::Function function, Ref<ErrorHandler>& handler);
+void win_set_errhandler(Window& window, ErrorHandler& handler);
+inline void win_get_errhandler(const Window& window, Ref<ErrorHandler>& handler) {
+    handler = window.error_handler();
+}
+void win_call_errhandler(const Window& window, int code);
 
 }  // namespace methane::api

@@ -10,16 +10,6 @@
 namespace methane::api {
 namespace {
 
-Count wanted_alignment(const Info* info) {
-    constexpr std::string_view key = "mpi_minimum_memory_alignment";
-    const std::optional<std::string> text = info ? info->get(key) : std::nullopt;
-    if (!text) return 0;
-    const std::optional<Count> alignment = Number{}.parse(trimmed(*text));
-    if (!alignment || !std::has_single_bit(static_cast<std::uint64_t>(*alignment)))
-        throw Error(ErrorClass::info_value, "{} is \"{}\", which is not a power of two", key, *text);
-    return *alignment;
-}
-
 void attach(const Comm* owner, void* address, Count size) {
     if (address == automatic_buffer) return buffered::attach(owner, {.automatic = true});
     require_not_negative(size, "size");
@@ -34,6 +24,16 @@ void detach(const Comm* owner, void*& address, Count& size) {
 }
 
 }  // namespace
+
+Count wanted_alignment(const Info* info) {
+    constexpr std::string_view key = "mpi_minimum_memory_alignment";
+    const std::optional<std::string> text = info ? info->get(key) : std::nullopt;
+    if (!text) return 0;
+    const std::optional<Count> alignment = Number{}.parse(trimmed(*text));
+    if (!alignment || !std::has_single_bit(static_cast<std::uint64_t>(*alignment)))
+        throw Error(ErrorClass::info_value, "{} is \"{}\", which is not a power of two", key, *text);
+    return *alignment;
+}
 
 void alloc_mem(Count size, const Info* info, void*& address) {
     require_not_negative(size, "size");

@@ -6,6 +6,9 @@
 
 namespace methane::api {
 
+// What the hint mpi_minimum_memory_alignment asks for, or 0.
+Count wanted_alignment(const Info* info);
+
 void alloc_mem(Count size, const Info* info, void*& address);
 void free_mem(void* address);
 

@@ -11,7 +11,8 @@ libcore_la_SOURCES += \
     src/mpi/runtime.cpp src/mpi/runtime.hpp \
     src/mpi/start_info.cpp src/mpi/start_info.hpp \
     src/mpi/topology.cpp src/mpi/topology.hpp \
-    src/mpi/user_errors.cpp src/mpi/user_errors.hpp
+    src/mpi/user_errors.cpp src/mpi/user_errors.hpp \
+    src/mpi/window.cpp src/mpi/window.hpp
 
 libcore_la_SOURCES += \
     src/mpi/buffered_sends.cpp src/mpi/buffered_sends.hpp \

@@ -12,6 +12,7 @@
 #include "mpi/buffered_sends.hpp"
 #include "mpi/comm.hpp"
 #include "pmi/client.hpp"
+#include "rma/window.hpp"
 
 namespace methane::runtime {
 namespace {
@@ -76,6 +77,7 @@ void finalize() {
         comm->set_team({});
         comm->set_error_handler(ErrorHandler::errors_are_fatal());
     }
+    rma::close_leftover_windows();
     coll::close();
     device::stop();
     pmi::client().finalize();

@@ -6,13 +6,14 @@ MPI_TESTS += test/mpi/datatypes_test
 MPI_TESTS += test/mpi/attributes_test test/mpi/communicators_test test/mpi/environment_test
 MPI_TESTS += test/mpi/groups_test test/mpi/topologies_test
 MPI_TESTS += test/mpi/launch_test
+MPI_TESTS += test/mpi/one_sided_test test/mpi/one_sided_threads_test test/mpi/windows_test
 MPI_TESTS += test/mpi/algorithms_test test/mpi/collectives_test test/mpi/collective_plugins_test
 MPI_TESTS += test/mpi/netmod_collectives_test
 
 check_PROGRAMS += $(MPI_TESTS)
 TESTS += $(MPI_TESTS)
 test/mpi/%.log: LOG_COMPILER = $(srcdir)/test/mpi/run
-EXTRA_DIST += test/mpi/messages.hpp test/mpi/ranks.hpp test/mpi/run
+EXTRA_DIST += test/mpi/messages.hpp test/mpi/ranks.hpp test/mpi/run test/mpi/windows.hpp
 
 check_LIBRARIES += test/mpi/libharness.a
 test_mpi_libharness_a_SOURCES = test/mpi/main.cpp test/mpi/support.cpp test/mpi/support.hpp

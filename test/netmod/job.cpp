@@ -45,6 +45,27 @@ void make_and_free_objects() {
     MPI_Op_free(&op);
 }
 
+// On the next rank: 2 puts, 3 gets and 5 updates. The window is left for MPI_Finalize to clean up.
+void access_window(int rank, int size, const char* ops) {
+    MPI_Info hints;
+    MPI_Info_create(&hints);
+    MPI_Info_set(hints, "which_accumulate_ops", ops);
+    long *memory = nullptr, one = 1, seen[3] = {};
+    MPI_Win window;
+    MPI_Win_allocate(3 * sizeof(long), sizeof(long), hints, MPI_COMM_WORLD, &memory, &window);
+    memory[2] = 0;
+    const int next = (rank + 1) % size;
+    MPI_Win_fence(0, window);
+    for (int index = 0; index < 2; ++index) MPI_Put(&one, 1, MPI_LONG, next, index, 1, MPI_LONG, window);
+    for (int round = 0; round < 5; ++round)
+        MPI_Accumulate(&one, 1, MPI_LONG, next, 2, 1, MPI_LONG, MPI_SUM, window);
+    MPI_Win_fence(0, window);
+    for (int index = 0; index < 3; ++index)
+        MPI_Get(&seen[index], 1, MPI_LONG, next, index, 1, MPI_LONG, window);
+    MPI_Win_fence(0, window);
+    require(seen[0] == 1 && seen[1] == 1 && seen[2] == 5);
+}
+
 void print_libraries() {
     std::ifstream maps("/proc/self/maps");
     std::set<std::string> files;
@@ -56,7 +77,7 @@ void print_libraries() {
 
 }  // namespace
 
-// job collectives ROUNDS | objects | libraries
+// job collectives ROUNDS | objects | window OPS | libraries
 int main(int argc, char** argv) {
     MPI_Init(&argc, &argv);
     int rank = 0, size = 0;
@@ -67,6 +88,7 @@ int main(int argc, char** argv) {
         for (int rounds = std::stoi(argv[2]); rounds > 0; --rounds) run_collectives(rank, size);
     }
     if (task == "objects" && rank == 0) make_and_free_objects();
+    if (task == "window") access_window(rank, size, argv[2]);
     if (task == "libraries" && rank == 0) print_libraries();
     return MPI_Finalize();
 }

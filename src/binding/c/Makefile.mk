@@ -12,6 +12,7 @@ libmpi_la_SOURCES = \
     src/binding/c/requests.cpp src/binding/c/requests.hpp \
     src/binding/c/slot_table.hpp \
     src/binding/c/status.hpp \
+    src/binding/c/windows.hpp \
     $(GLUE_SOURCES)
 libmpi_la_LIBADD = libbinding.la libcore.la
 libmpi_la_LDFLAGS = $(AM_LDFLAGS) -version-info 12:0:0 -Wl,--version-script=$(srcdir)/src/binding/c/exports.map

@@ -11,6 +11,7 @@
 #include "binding/c/glue/order.hpp"
 #include "binding/c/glue/rank.hpp"
 #include "binding/c/glue/tag.hpp"
+#include "binding/c/glue/window_flavor.hpp"
 
 namespace methane::abi {
 namespace {
@@ -84,6 +85,8 @@ int order_value(ArrayOrder order) { return c::OrderCodec::out(order); }
 int distribution_value(Distribution distribution) { return c::DistributionCodec::out(distribution); }
 int distribution_argument_value(int argument) { return c::DargCodec::out(argument); }
 int index_value(int index) { return c::IndexCodec::out(index); }
+int flavor_value(rma::Flavor flavor) { return c::WindowFlavorCodec::out(flavor); }
+int unified_model_value() { return MPI_WIN_UNIFIED; }
 
 const Limits& limits() {
     static constexpr Limits values{.error_string = MPI_MAX_ERROR_STRING,

@@ -5,6 +5,7 @@
 #include "binding/abi.hpp"
 #include "binding/c/codecs.hpp"
 #include "binding/c/handles.hpp"
+#include "binding/c/windows.hpp"
 #include "binding/directed_error.hpp"
 
 namespace methane::c {
@@ -26,6 +27,13 @@ api::DirectedError current_error() {
     }
 }
 
+Failure failure_of(const api::DirectedError& error, const char* procedure) {
+    const int code = error.code
+                         ? *error.code
+                         : abi::error_code(Error(error.error_class(), "{}: {}", procedure, error.what()));
+    return {code, procedure, error.what()};
+}
+
 }  // namespace
 
 void throw_unbuilt() {
@@ -44,16 +52,23 @@ void throw_too_large(Count value) {
 
 int fail(const char* procedure, MPI_Comm comm) {
     const api::DirectedError error = current_error();
-    const int code = error.code
-                         ? *error.code
-                         : abi::error_code(Error(error.error_class(), "{}: {}", procedure, error.what()));
-    const Failure failure{code, procedure, error.what()};
+    const Failure failure = failure_of(error, procedure);
     const Ref<Comm> owner = error.comm ? error.comm : Ref<Comm>(Handle<Comm>::find(comm));
     return owner && runtime::is_running() ? owner->raise(failure) : raise_without_object(failure);
 }
 
 int fail(const char* procedure, const MPI_Comm* comm) {
     return fail(procedure, comm ? *comm : MPI_COMM_NULL);
+}
+
+int fail_on_window(const char* procedure, MPI_Win window) {
+    const Ref<Window> owner = Handle<Window>::find(window);
+    if (!owner || !runtime::is_running()) return fail(procedure);
+    return owner->raise(failure_of(current_error(), procedure));
+}
+
+int fail_on_window(const char* procedure, const MPI_Win* window) {
+    return fail_on_window(procedure, window ? *window : MPI_WIN_NULL);
 }
 
 int fail_quietly() {

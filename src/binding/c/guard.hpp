@@ -17,6 +17,8 @@ inline void require_running() {
 // Thread cancellation, and anything else that is no std::exception, travels on.
 [[gnu::cold]] int fail(const char* procedure, MPI_Comm comm = MPI_COMM_NULL);
 [[gnu::cold]] int fail(const char* procedure, const MPI_Comm* comm);
+[[gnu::cold]] int fail_on_window(const char* procedure, MPI_Win window);
+[[gnu::cold]] int fail_on_window(const char* procedure, const MPI_Win* window);
 
 // For MPI_T, which has classes of its own and no handlers.
 [[gnu::cold]] int fail_quietly();

@@ -7,6 +7,7 @@
 #include "binding/c/glue/info.hpp"
 #include "binding/c/glue/message.hpp"
 #include "binding/c/glue/op.hpp"
+#include "binding/c/windows.hpp"
 
 namespace methane::api {
 void delete_type_attributes(const Datatype& type);
@@ -29,6 +30,8 @@ constinit HandleTable message_handles({6, "message", "matched messages", MPI_MES
                                        ErrorClass::request, add_predefined_message});
 constinit HandleTable op_handles({7, "op", "ops", MPI_OP_NULL, "MPI_OP_NULL", ErrorClass::op,
                                   add_predefined_op});
+constinit HandleTable window_handles({8, "window", "windows", MPI_WIN_NULL, "MPI_WIN_NULL", ErrorClass::win,
+                                      [](HandleTable&) {}});
 
 void throw_unfinished_comm() {
     throw Error(ErrorClass::comm,

@@ -75,6 +75,17 @@ TEST_F(UcxJobs, UccRunsWhatIsOffloadedInEveryFormAndPrintsNothing) {
     EXPECT_EQ(job.output + job.errors, "");
 }
 
+TEST_F(UcxJobs, WindowsUseTheNetmodsPutAndGetAndWithAPromiseItsAtomics) {
+    const std::string settings = "METHANE_VERBOSE=2 METHANE_NETMOD=ucx METHANE_NODES=2";
+    EXPECT_THAT(run_job(settings, 2, "window any").errors, HasSubstr(" 2 puts, 3 gets, 0 atomics"));
+    // Ranks 0 and 2 reach their targets by loads and stores, but must keep to the netmod's atomic domain.
+    EXPECT_THAT(
+        run_job(settings, 4, "window sum").errors,
+        testing::AllOf(HasSubstr(" 2 puts, 3 gets, 5 atomics"), HasSubstr(" 0 puts, 0 gets, 5 atomics")));
+    const test::Outcome job = run_job("METHANE_NETMOD=ucx METHANE_NODES=2", 2, "window sum");
+    EXPECT_EQ(job.output + job.errors, "");
+}
+
 TEST(Jobs, EachNetmodRunsAJobAndPrintsNothing) {
     std::vector<std::string> netmods = built();
     netmods.emplace_back("minimal");

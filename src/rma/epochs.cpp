@@ -1,0 +1,270 @@
+// Synchronisation. A call that opens an epoch waits until its targets may be accessed, so operations never
+// queue. One that closes an epoch waits until its own operations have taken effect before it tells anyone.
+#include <algorithm>
+
+#include "coll/collectives.hpp"
+#include "device/progress.hpp"
+#include "rma/messenger.hpp"
+#include "rma/native.hpp"
+#include "rma/window.hpp"
+
+namespace methane::rma {
+namespace {
+
+using device::Lane;
+
+[[noreturn]] void throw_out_of_turn(const char* sentence) {
+    throw Error(ErrorClass::rma_sync, "{}", sentence);
+}
+
+bool all_done(const std::vector<device::RequestPtr>& requests) {
+    return std::all_of(requests.begin(), requests.end(), [](const auto& request) { return request->done(); });
+}
+
+}  // namespace
+
+// Checks
+
+// A fence may as well have been the last one, so it opens an epoch only if an operation follows.
+void Window::admit(int rank) {
+    if (epoch() == Epoch::unused_fence || epoch() == Epoch::used_fence) return set_epoch(Epoch::used_fence);
+    if (epoch() == Epoch::start)
+        throw Error(ErrorClass::rma_sync, "rank {} is not in the group given to MPI_Win_start", rank);
+    throw Error(ErrorClass::rma_sync,
+                "no epoch is open on rank {}; call MPI_Win_fence, MPI_Win_start or MPI_Win_lock first", rank);
+}
+
+void Window::throw_not_locked(int rank) {
+    throw Error(ErrorClass::rma_sync, "this process has not locked rank {} of the window", rank);
+}
+
+void Window::require_no_access_epoch() const {
+    switch (epoch()) {
+        case Epoch::none:
+        case Epoch::unused_fence: return;
+        case Epoch::start: throw_out_of_turn("an epoch is open; end it with MPI_Win_complete first");
+        case Epoch::locks: throw_out_of_turn("a rank is locked; call MPI_Win_unlock first");
+        case Epoch::used_fence:
+            throw_out_of_turn("operations have followed a fence; call MPI_Win_fence first");
+        case Epoch::lock_all: throw_out_of_turn("all ranks are locked; call MPI_Win_unlock_all first");
+    }
+}
+
+void Window::require_not_posted() const {
+    if (completions_) throw_out_of_turn("an exposure epoch is open; end it with MPI_Win_wait first");
+}
+
+void Window::require_posted() const {
+    if (!completions_) throw_out_of_turn("no exposure epoch is open; call MPI_Win_post first");
+}
+
+void Window::require_no_epoch() const {
+    require_no_access_epoch();
+    require_not_posted();
+}
+
+std::vector<int> Window::ranks_of(const device::ProcessMap& group) const {
+    std::vector<int> ranks(group.size());
+    for (int member = 0; member < group.size(); ++member) {
+        ranks[member] = team_->members().rank_of(group[member]);
+        if (ranks[member] == undefined)
+            throw Error(ErrorClass::group, "rank {} of the group is not in the window", member);
+    }
+    return ranks;
+}
+
+// Completion
+
+void Window::wait_for_operations(std::span<const int> ranks, bool locally) {
+    if (!messenger_) return;
+    if (native_ && !locally)
+        for (const int rank : ranks) native_->start_flush(rank);
+    for (const int rank : ranks) {
+        if (native_) native_->wait_for(rank);
+        messenger_->wait_for(rank, locally);
+    }
+}
+
+// Comes last in a call, so that the call has done its work even if it fails.
+void Window::report_refusals(std::span<const int> ranks) {
+    if (flavor_ != Flavor::dynamic) return;
+    for (const int rank : ranks) messenger_->report_refusal(rank);
+}
+
+void Window::finish(std::span<const int> ranks, bool locally) {
+    wait_for_operations(ranks, locally);
+    report_refusals(ranks);
+}
+
+// Programs spin on flushes and syncs while they wait for another rank, which may need this one's progress or
+// its core.
+void Window::poll() {
+    syncs_until_poll_.store(messenger_ ? 16 : 512, std::memory_order_relaxed);
+    if (!device::poll(&team_->vci())) device::came_up_empty();
+}
+
+// Fence
+
+// On one node, a dissemination barrier over the ranks' counters.
+void Window::barrier() {
+    if (!is_on_one_node()) return coll::barrier(*team_);
+    const int rank = team_->rank();
+    std::atomic<std::uint64_t>& own = targets_[rank].control->rounds;
+    for (int distance = 1; distance < size_; distance *= 2) {
+        const std::uint64_t round = ++rounds_;
+        own.store(round, std::memory_order_release);
+        const int after = rank + distance, before = rank - distance;
+        const std::atomic<std::uint64_t>& other =
+            targets_[before < 0 ? before + size_ : before].control->rounds;
+        device::wake(neighbors_[after < size_ ? after : after - size_]);
+        device::wait_until(&team_->vci(), [&] { return other.load(std::memory_order_acquire) >= round; });
+    }
+}
+
+void Window::fence(unsigned assertions) {
+    if (epoch() != Epoch::used_fence) require_no_access_epoch();
+    require_not_posted();
+    wait_for_operations(all_ranks_, false);
+    barrier();
+    set_epoch(assertions & assertion::no_succeed ? Epoch::none : Epoch::unused_fence);
+    report_refusals(all_ranks_);
+}
+
+// Post, start, complete and wait
+
+void Window::post(const device::ProcessMap& origins, unsigned assertions) {
+    require_not_posted();
+    if (epoch() == Epoch::used_fence) require_no_access_epoch();
+    const std::vector<int> ranks = ranks_of(origins);
+    if (epoch() == Epoch::unused_fence) set_epoch(Epoch::none);
+    completions_.emplace();
+    for (const int rank : ranks) {
+        if (!(assertions & assertion::no_check)) device::send(*team_, {}, {rank, post_tag, Lane::one_sided});
+        completions_->push_back(device::start_receive(*team_, {}, {rank, complete_tag, Lane::one_sided}));
+    }
+}
+
+void Window::start(const device::ProcessMap& targets, unsigned assertions) {
+    require_no_access_epoch();
+    started_ = ranks_of(targets);
+    set_epoch(Epoch::start);
+    for (const int rank : started_) {
+        device::Status status;
+        if (!(assertions & assertion::no_check))
+            device::receive(*team_, {}, {rank, post_tag, Lane::one_sided}, status);
+        targets_[rank].hold.store(Hold::started, std::memory_order_relaxed);
+    }
+}
+
+void Window::complete() {
+    if (epoch() != Epoch::start) throw_out_of_turn("no access epoch is open; call MPI_Win_start first");
+    wait_for_operations(started_, false);
+    for (const int rank : started_) {
+        device::send(*team_, {}, {rank, complete_tag, Lane::one_sided});
+        targets_[rank].hold.store(Hold::none, std::memory_order_relaxed);
+    }
+    set_epoch(Epoch::none);
+    report_refusals(started_);
+}
+
+void Window::wait() {
+    require_posted();
+    for (const device::RequestPtr& completion : *completions_) device::wait(*completion);
+    completions_.reset();
+}
+
+bool Window::test() {
+    require_posted();
+    device::poll(&team_->vci());
+    if (!all_done(*completions_)) {
+        device::came_up_empty();
+        return false;
+    }
+    completions_.reset();
+    return true;
+}
+
+// Locks
+
+void Window::acquire_locks(std::span<const int> ranks, LockType type) {
+    for (const int rank : ranks) {
+        if (Control* control = targets_[rank].control) {
+            EpochLock::Claim claim(control->epoch_lock, type);
+            device::wait_until(&team_->vci(), [&] { return claim.try_acquire(); });
+        } else {
+            messenger_->lock(rank, type);
+        }
+    }
+    for (const int rank : ranks)
+        if (!targets_[rank].control) messenger_->wait_for(rank);
+}
+
+void Window::release_locks(std::span<const int> ranks, Hold hold) {
+    wait_for_operations(ranks, false);
+    sync();
+    if (hold == Hold::unchecked) return;
+    const LockType type = hold == Hold::shared ? LockType::shared : LockType::exclusive;
+    for (const int rank : ranks) {
+        if (Control* control = targets_[rank].control) {
+            control->epoch_lock.release(type, neighbors_);
+        } else {
+            messenger_->unlock(rank, type);
+        }
+    }
+    // Or a lock with MPI_MODE_NOCHECK, or the end of the window, could overtake the release.
+    if (!is_on_one_node()) wait_for_operations(ranks, false);
+}
+
+void Window::lock(LockType type, int rank, unsigned assertions) {
+    std::atomic<Hold>& hold = target(rank).hold;
+    const bool is_checked = !(assertions & assertion::no_check);
+    {
+        const Guard guard(epoch_lock_);
+        if (epoch() != Epoch::locks) require_no_access_epoch();
+        if (hold != Hold::none)
+            throw Error(ErrorClass::rma_sync, "this process has locked rank {} of the window already", rank);
+        hold.store(!is_checked                ? Hold::unchecked
+                   : type == LockType::shared ? Hold::shared
+                                              : Hold::exclusive,
+                   std::memory_order_relaxed);
+        ++locks_;
+        set_epoch(Epoch::locks);
+    }
+    if (is_checked) acquire_locks({&rank, 1}, type);
+}
+
+void Window::unlock(int rank) {
+    std::atomic<Hold>& hold = target(rank).hold;
+    if (epoch() == Epoch::lock_all) require_no_access_epoch();
+    if (hold < Hold::unchecked) throw_not_locked(rank);
+    release_locks({&rank, 1}, hold);
+    {
+        const Guard guard(epoch_lock_);
+        hold.store(Hold::none, std::memory_order_relaxed);
+        if (--locks_ == 0) set_epoch(Epoch::none);
+    }
+    report_refusals({&rank, 1});
+}
+
+void Window::lock_all(unsigned assertions) {
+    require_no_access_epoch();
+    hold_on_all_ = assertions & assertion::no_check ? Hold::unchecked : Hold::shared;
+    if (hold_on_all_ == Hold::shared) acquire_locks(all_ranks_, LockType::shared);
+    set_epoch(Epoch::lock_all);
+}
+
+void Window::unlock_all() {
+    if (epoch() != Epoch::lock_all) throw_out_of_turn("MPI_Win_lock_all has not been called");
+    release_locks(all_ranks_, hold_on_all_);
+    set_epoch(Epoch::none);
+    report_refusals(all_ranks_);
+}
+
+void Window::flush_all(bool locally) {
+    if (epoch() != Epoch::lock_all && epoch() != Epoch::locks)
+        throw_out_of_turn("this process has locked no rank of the window");
+    sync();
+    finish(all_ranks_, locally);
+}
+
+}  // namespace methane::rma

@@ -1,0 +1,64 @@
+#include "rma/mailbox.hpp"
+
+namespace methane::rma {
+
+using device::Lane;
+using device::SendMode;
+
+std::byte* Mailbox::draft(std::size_t size) {
+    if (draft_.empty() && !spare_drafts_.empty()) {
+        draft_ = std::move(spare_drafts_.back());
+        spare_drafts_.pop_back();
+    }
+    if (draft_.size() < sizeof(Header) + size) draft_.resize(sizeof(Header) + size);
+    return draft_.data() + sizeof(Header);
+}
+
+void Mailbox::send(int rank, const Header& header, std::size_t size) {
+    std::byte* message = draft(size) - sizeof header;
+    std::memcpy(message, &header, sizeof header);
+    device::RequestPtr request =
+        device::start_send(*team_, bytes_at(message, static_cast<Count>(sizeof header + size)),
+                           {rank, header_tag, Lane::one_sided}, SendMode::standard, &owner_);
+    if (request && !request->done()) departures_.push_back({std::move(request), std::exchange(draft_, {})});
+}
+
+void Mailbox::send_long(int rank, const ConstBuffer& data) {
+    device::RequestPtr request =
+        device::start_send(*team_, data, {rank, long_data_tag, Lane::one_sided}, SendMode::standard, &owner_);
+    if (request) departures_.push_back({std::move(request), {}});
+}
+
+bool Mailbox::sweep() {
+    constexpr std::size_t most_spare_drafts = 16;
+    for (; !departures_.empty() && departures_.front().request->done(); departures_.pop_front()) {
+        Bytes& bytes = departures_.front().bytes;
+        if (!bytes.empty() && spare_drafts_.size() < most_spare_drafts)
+            spare_drafts_.push_back(std::move(bytes));
+    }
+    return departures_.empty();
+}
+
+std::optional<Mailbox::Message> Mailbox::next() {
+    if (!arrival_)
+        arrival_ = device::start_receive(*team_, bytes_at(inbox_.get(), longest_message),
+                                         {any_source, header_tag, Lane::one_sided}, &owner_);
+    if (!arrival_->done()) return std::nullopt;
+    const device::RequestPtr arrival = std::move(arrival_);
+    const auto size = static_cast<std::size_t>(arrival->status().bytes);
+    require_well_formed(!arrival->error() && size >= sizeof(Header));
+    Message message{arrival->status().source, {}, std::span(inbox_.get(), size).subspan(sizeof(Header))};
+    std::memcpy(&message.header, inbox_.get(), sizeof(Header));
+    return message;
+}
+
+device::RequestPtr Mailbox::receive_long(int rank, const Buffer& buffer) {
+    return device::start_receive(*team_, buffer, {rank, long_data_tag, Lane::one_sided}, &owner_);
+}
+
+void Mailbox::stop_listening() {
+    if (arrival_) arrival_->cancel();
+    arrival_.reset();
+}
+
+}  // namespace methane::rma

@@ -1,0 +1,245 @@
+#include "rma/messenger.hpp"
+
+#include "datatype/signature.hpp"
+#include "device/device.hpp"
+#include "device/progress.hpp"
+
+namespace methane::rma {
+namespace {
+
+// From here on, saving two copies is worth a second message.
+constexpr Count shortest_long = 16 * kibibyte;
+// Bounds what a rank holds for a target that is slow to answer.
+constexpr std::uint64_t most_unanswered = 4 * mebibyte, room_of_a_request = kibibyte;
+
+}  // namespace
+
+Messenger::Messenger(device::Team& team, const Exposure& exposure, Control& control,
+                     std::span<const device::ProcessId> neighbors, bool targets_check)
+    : mailbox_(team, *this),
+      server_(mailbox_, exposure, control, neighbors),
+      links_(team.size()),
+      targets_check_(targets_check) {}
+
+// Sending
+
+void Messenger::wait_for_mark(const Link& link, std::uint64_t mark) {
+    device::wait_until(&mailbox_.team().vci(), [&] { return link.answered >= mark; });
+}
+
+void Messenger::wait_for_room(int rank) {
+    const Link& link = links_[rank];
+    const std::uint64_t answered = link.answered, sent = link.sent;
+    if (sent - answered > most_unanswered) wait_for_mark(link, sent - most_unanswered / 2);
+}
+
+void Messenger::send_request(int rank, Header header, std::size_t body_size, const Buffer* buffer,
+                             Count first) {
+    Link& link = links_[rank];
+    const std::uint64_t mark = link.sent.load(std::memory_order_relaxed) + room_of_a_request + body_size +
+                               (buffer ? std::min(header.size, most_data) : 0);
+    header.mark = static_cast<std::uint32_t>(mark);
+    mailbox_.send(rank, header, body_size);
+    link.sent.store(mark, std::memory_order_relaxed);
+    if (!buffer) return;
+    if (!link.awaited) link.awaited = std::make_unique<std::deque<Awaited>>();
+    link.awaited->push_back({mark, *buffer, first, buffer->type});
+    link.borrowing.store(mark, std::memory_order_relaxed);
+}
+
+// Returns how many bytes it took, which is less than `size` if their description was too long.
+Count Messenger::send_part(const Place& place, const Series& series, Count first, Count size) {
+    const Guard guard(lock_);
+    Header header = series.header;
+    std::span<const std::byte> description;
+    if (place.is_contiguous()) {
+        header.where = place.start() + first;
+    } else {
+        const Count element = predefined_type(header.element).size();
+        for (describe(place, first, size, stretches_); stretches_.size() > most_stretches;
+             describe(place, first, size, stretches_))
+            size = size / element / 2 * element;
+        header.is_scattered = true;
+        header.where = std::ssize(stretches_);
+        description = std::as_bytes(std::span(stretches_));
+    }
+    header.size = size;
+
+    const auto length = static_cast<std::size_t>(size);
+    const std::size_t body_size =
+        description.size() + (series.data ? length : 0) + (series.expected ? length : 0);
+    std::byte* data = std::copy(description.begin(), description.end(), mailbox_.draft(body_size));
+    if (series.data) pack(*series.data, first, {data, length});
+    if (series.expected) std::memcpy(data + length, series.expected, length);
+    send_request(place.rank, header, body_size, series.result, first);
+    return size;
+}
+
+void Messenger::send_series(const Place& place, const Series& series) {
+    Count step = series.end - series.first;
+    if (step > most_data) step = most_data - most_data % predefined_type(series.header.element).size();
+    for (Count first = series.first; first < series.end; first += step) {
+        wait_for_room(place.rank);
+        step = send_part(place, series, first, std::min(step, series.end - first));
+    }
+}
+
+// An operation that is refused must write nothing, so one that may take several requests asks beforehand.
+void Messenger::check_first(const Place& place, Count size) {
+    if (!targets_check_ || size <= (place.is_contiguous() ? shortest_long : Count{most_stretches})) return;
+    send_series(place, {{Kind::check}, 0, size});
+    wait_for(place.rank);
+    report_refusal(place.rank);
+}
+
+bool Messenger::put(const ConstBuffer& data, const Place& place) {
+    const Count size = data.bytes();
+    if (size < shortest_long || !place.is_contiguous()) {
+        check_first(place, size);
+        send_series(place, {{Kind::put}, 0, size, &data});
+        return false;
+    }
+    wait_for_room(place.rank);
+    const Guard guard(lock_);
+    const Buffer no_result;
+    send_request(place.rank, {.kind = Kind::long_put, .where = place.start(), .size = size}, 0, &no_result);
+    mailbox_.send_long(place.rank, data);
+    return true;
+}
+
+bool Messenger::get(const Buffer& buffer, const Place& place) {
+    const Count size = place.bytes();
+    if (size < shortest_long || !place.is_contiguous()) {
+        check_first(place, size);
+        send_series(place, {{Kind::get}, 0, size, nullptr, &buffer});
+        return true;
+    }
+    wait_for_room(place.rank);
+    const Guard guard(lock_);
+    send_request(place.rank, {.kind = Kind::long_get, .where = place.start(), .size = size}, 0, &buffer);
+    return true;
+}
+
+bool Messenger::update(const Update& update, const Place& place) {
+    const Datatype* sole_type = sole_type_of(*place.type);
+    const TypeId element = sole_type ? sole_type->id() : TypeId::byte;
+    const Buffer* result = update.fetches() ? &update.result : nullptr;
+    const Count changed = update.operand.bytes(), size = result ? place.bytes() : changed;
+    const Kind kind = update.expected ? Kind::compare_and_swap
+                      : result        ? Kind::get_accumulate
+                                      : Kind::accumulate;
+    check_first(place, size);
+    send_series(place,
+                {{kind, update.op->id(), element}, 0, changed, &update.operand, result, update.expected});
+    if (changed < size) send_series(place, {{kind, OpId::no_op, element}, changed, size, nullptr, result});
+    return result != nullptr;
+}
+
+device::RequestPtr Messenger::watch(int rank) {
+    const Guard guard(lock_);
+    Link& link = links_[rank];
+    if (link.answered >= link.borrowing) return nullptr;
+    auto* operation = new Operation(mailbox_.team().vci());
+    link.awaited->push_back({.mark = link.borrowing, .operation = operation});
+    return device::RequestPtr(operation);
+}
+
+void Messenger::lock(int rank, LockType type) {
+    const Guard guard(lock_);
+    send_request(rank, {type == LockType::shared ? Kind::lock_shared : Kind::lock_exclusive});
+}
+
+void Messenger::unlock(int rank, LockType type) {
+    const Guard guard(lock_);
+    send_request(rank, {type == LockType::shared ? Kind::unlock_shared : Kind::unlock_exclusive});
+}
+
+void Messenger::wait_for(int rank, bool locally) {
+    const Link& link = links_[rank];
+    wait_for_mark(link, locally ? link.borrowing : link.sent);
+}
+
+void Messenger::report_refusal(int rank) {
+    std::atomic<bool>& has_refused = links_[rank].has_refused;
+    if (has_refused && has_refused.exchange(false))
+        throw Error(ErrorClass::rma_range,
+                    "an operation named memory that rank {} has not attached to the window", rank);
+}
+
+void Messenger::stop() {
+    is_stopping_ = true;
+    wake();
+    device::wait_until(&mailbox_.team().vci(), [&] { return has_stopped_.load(); });
+}
+
+// Receiving
+
+void Messenger::settle(Link& link, std::uint64_t mark) {
+    for (; link.awaited && !link.awaited->empty() && link.awaited->front().mark <= mark;
+         link.awaited->pop_front())
+        if (Operation* operation = link.awaited->front().operation) operation->finish();
+    link.answered.store(mark, std::memory_order_release);
+}
+
+void Messenger::take_answer(const Mailbox::Message& answer) {
+    Link& link = links_[answer.source];
+    const std::uint64_t before = link.answered;
+    const std::uint64_t mark = before + (answer.header.mark - static_cast<std::uint32_t>(before));
+    require_well_formed(mark <= link.sent);
+    if (answer.header.kind == Kind::refusal) link.has_refused = true;
+    const bool is_long = answer.header.kind == Kind::long_answer;
+    if (is_long || !answer.body.empty()) {
+        // Each request that holds a buffer gets an answer of its own, so this one's is the oldest.
+        require_well_formed(link.awaited && !link.awaited->empty() && link.awaited->front().mark == mark);
+        const Awaited& awaited = link.awaited->front();
+        if (is_long) {
+            long_get_ = mailbox_.receive_long(answer.source, awaited.buffer);
+            long_get_link_ = &link;
+            return;
+        }
+        require_well_formed(std::ssize(answer.body) <= awaited.buffer.bytes() - awaited.first);
+        unpack(awaited.buffer, awaited.first, answer.body);
+    }
+    settle(link, mark);
+}
+
+bool Messenger::is_receiving() {
+    if (!long_get_) return server_.is_receiving();
+    if (!long_get_->done()) return true;
+    long_get_.reset();
+    settle(*long_get_link_, long_get_link_->awaited->front().mark);
+    return false;
+}
+
+device::Activity::State Messenger::handle_messages() {
+    constexpr int most_messages = 64;  // then the rest of the process gets its turn
+    const Guard guard(lock_);
+    const bool all_have_left = mailbox_.sweep();
+    if (is_stopping_) {
+        if (!all_have_left) return State::blocked;
+        mailbox_.stop_listening();
+        has_stopped_ = true;
+        return State::finished;
+    }
+
+    int handled = 0;
+    for (; handled < most_messages && !is_receiving(); ++handled) {
+        const std::optional<Mailbox::Message> message = mailbox_.next();
+        if (!message) break;
+        if (message->header.kind >= Kind::answer) {
+            take_answer(*message);
+        } else {
+            server_.serve(*message);
+        }
+    }
+    server_.catch_up();
+    if (server_.has_waiting_locks())
+        return server_.grant_locks() || handled > 0 ? State::working : State::polling;
+    return handled == most_messages ? State::working : State::blocked;
+}
+
+device::Activity::State Messenger::advance() noexcept {
+    return device::failing_job_on_error([this] { return handle_messages(); });
+}
+
+}  // namespace methane::rma

@@ -1,0 +1,84 @@
+#pragma once
+
+#include "device/activity.hpp"
+#include "rma/server.hpp"
+
+namespace methane::rma {
+
+// The origin's half of the protocol, and the activity that handles all of a window's incoming messages. It
+// costs nothing until one arrives. Operations wait only while too much is unanswered.
+class Messenger : public device::Activity {
+public:
+    // With `targets_check`, origins do not know what memory the targets expose.
+    Messenger(device::Team& team, const Exposure& exposure, Control& control,
+              std::span<const device::ProcessId> neighbors, bool targets_check);
+
+    // These return whether the user's buffers are still in use.
+    bool put(const ConstBuffer& data, const Place& place);
+    bool get(const Buffer& buffer, const Place& place);
+    bool update(const Update& update, const Place& place);
+    // Done, or null, when the operations so far on that rank have let go of the user's buffers.
+    device::RequestPtr watch(int rank);
+
+    void lock(int rank, LockType type);
+    void unlock(int rank, LockType type);
+
+    // Waits until the operations so far have taken effect; or with `locally`, have let go of the buffers.
+    void wait_for(int rank, bool locally = false);
+    // Throws if the rank has refused a request since the last call.
+    void report_refusal(int rank);
+
+    // Waits for the last messages to leave. No rank may send another request.
+    void stop();
+
+private:
+    // A request that holds a buffer, or a user's request.
+    struct Awaited {
+        std::uint64_t mark;
+        Buffer buffer{};
+        Count first = 0;  // the packed byte of the buffer where the answer's data goes
+        Ref<const Datatype> type{};
+        Operation* operation = nullptr;
+    };
+    // Marks grow with the room that requests and their answers take.
+    struct Link {
+        std::atomic<std::uint64_t> sent{0}, borrowing{0}, answered{0};
+        std::atomic<bool> has_refused{false};
+        std::unique_ptr<std::deque<Awaited>> awaited;
+    };
+    // What all the requests for packed bytes [first, end) of a place have in common.
+    struct Series {
+        Header header;
+        Count first, end;
+        const ConstBuffer* data = nullptr;
+        const Buffer* result = nullptr;
+        const void* expected = nullptr;
+    };
+
+    void check_first(const Place& place, Count size);
+    void send_series(const Place& place, const Series& series);
+    Count send_part(const Place& place, const Series& series, Count first, Count size);
+    void send_request(int rank, Header header, std::size_t body_size = 0, const Buffer* buffer = nullptr,
+                      Count first = 0);
+    void wait_for_room(int rank);
+    void wait_for_mark(const Link& link, std::uint64_t mark);
+
+    State advance() noexcept override;
+    State handle_messages();
+    bool is_receiving();
+    void take_answer(const Mailbox::Message& answer);
+    void settle(Link& link, std::uint64_t mark);
+
+    SpinLock lock_;  // for all that is not atomic
+    Mailbox mailbox_;
+    Server server_;
+    std::vector<Link> links_;
+    std::vector<Stretch> stretches_;
+    const bool targets_check_;
+
+    device::RequestPtr long_get_;
+    Link* long_get_link_ = nullptr;
+    std::atomic<bool> is_stopping_{false}, has_stopped_{false};
+};
+
+}  // namespace methane::rma

@@ -1,0 +1,57 @@
+#pragma once
+
+#include "rma/control.hpp"
+#include "rma/exposure.hpp"
+#include "rma/mailbox.hpp"
+
+namespace methane::rma {
+
+// The target's half of the protocol: carries out other ranks' requests on this rank's part of a window.
+class Server {
+public:
+    Server(Mailbox& mailbox, const Exposure& exposure, Control& control,
+           std::span<const device::ProcessId> neighbors)
+        : mailbox_(mailbox), exposure_(exposure), control_(control), neighbors_(neighbors) {}
+
+    void serve(const Mailbox::Message& request);
+    // While this is true, later requests must wait, or their answers would vouch for a long put too early.
+    bool is_receiving();
+    // Sends the answer that was held back in case more requests followed.
+    void catch_up();
+
+    // Returns whether it granted any.
+    bool grant_locks();
+    bool has_waiting_locks() const { return !waiting_.empty(); }
+
+private:
+    struct Asker {
+        int rank;
+        std::uint32_t mark;
+    };
+    struct WaitingLock {
+        Asker asker;
+        EpochLock::Claim claim;
+    };
+
+    void serve_long(Asker asker, const Header& header);
+    void serve_short(Asker asker, const Header& header, std::span<std::byte> body);
+    bool covers(std::span<const Stretch> stretches, Count size) const;
+    void update(const Header& header, std::span<const Stretch> stretches, std::span<std::byte> data,
+                std::byte* result);
+
+    void answer(Asker asker, Kind kind, Count size = 0);
+    void acknowledge(Asker asker);
+
+    Mailbox& mailbox_;
+    const Exposure& exposure_;
+    Control& control_;
+    std::span<const device::ProcessId> neighbors_;
+
+    std::optional<Asker> owed_;
+    std::vector<WaitingLock> waiting_;
+    device::RequestPtr long_put_;
+    Asker long_putter_{};
+    std::vector<std::byte> scratch_;
+};
+
+}  // namespace methane::rma

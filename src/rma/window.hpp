@@ -1,0 +1,221 @@
+// A window. Each operation takes the most direct way to its target that exists:
+//   1. loads and stores, if the target's memory is mapped here;
+//   2. the netmod's put, get and atomics (native.hpp), for contiguous data on another node;
+//   3. messages that the target serves (protocol.hpp).
+#pragma once
+
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <vector>
+
+#include "device/team.hpp"
+#include "rma/access.hpp"
+#include "rma/control.hpp"
+#include "rma/shared_block.hpp"
+
+namespace methane::rma {
+
+class Exposure;
+class Messenger;
+class Native;
+
+enum class Flavor { create, allocate, dynamic, shared };
+
+// The MPI_MODE_ bits.
+namespace assertion {
+inline constexpr unsigned no_check = 1, no_precede = 2, no_put = 4, no_store = 8, no_succeed = 16;
+}
+
+// One rank's arguments to a call that makes a window.
+struct Setup {
+    Flavor flavor;
+    void* base = nullptr;
+    Count size = 0;
+    Count unit = 1;
+    Count alignment = 0;          // of allocated memory: 0 or a power of two
+    bool allows_gaps = false;     // between the parts of a shared window
+    bool has_simple_ops = false;  // a promise to accumulate only with ops that netmods have
+};
+
+// For MPI_Finalize: lets go of the network's resources in windows that were never freed.
+void close_leftover_windows();
+
+class Window {
+public:
+    // One rank's part of the window.
+    struct Part {
+        std::byte* memory = nullptr;  // as this process sees it
+        Count size = 0;
+        Count unit = 1;
+        bool is_mapped = false;
+    };
+
+    // Collective over `parent`.
+    Window(device::Team& parent, const Setup& setup);
+    Window(const Window&) = delete;
+    Window& operator=(const Window&) = delete;
+    ~Window();
+    // Both throw if an epoch is open. close() is collective, and the last call.
+    void require_no_epoch() const;
+    void close();
+
+    Flavor flavor() const { return flavor_; }
+    const device::Team& team() const { return *team_; }
+    const Part& part(int rank) const { return target(rank); }
+    const Part& own_part() const { return targets_[team_->rank()]; }
+
+    // For dynamic windows.
+    void attach(void* base, Count size);
+    void detach(const void* base);
+
+    // Throws unless an epoch is open on the rank and the elements lie inside its part. Their size fits a
+    // Count.
+    [[gnu::always_inline]] Place locate(int rank, Count displacement, Count count, const Datatype& type) {
+        const Target& to = target(rank);
+        if (epoch() < Epoch::used_fence && to.hold.load(std::memory_order_relaxed) == Hold::none) [[unlikely]]
+            admit(rank);
+        Count offset = 0, start = 0;
+        if (__builtin_mul_overflow(displacement, to.unit, &offset) || !type.is_contiguous(count) ||
+            __builtin_add_overflow(offset, type.true_lower_bound(), &start) || start < 0 ||
+            count * type.size() > to.size - start) [[unlikely]]
+            check_range(rank, displacement, count, type);
+        return {rank, offset, count, &type};
+    }
+
+    // The source fits in the destination. If there is a `request`, it says when the buffers are free again,
+    // and stays empty if they are already.
+    [[gnu::always_inline]] void put(const ConstBuffer& data, const Place& place,
+                                    device::RequestPtr* request = nullptr) {
+        const Target& to = targets_[place.rank];
+        if (!to.is_mapped) return put_remotely(data, place, request);
+        transfer(data, place.in(to.memory));
+    }
+    [[gnu::always_inline]] void get(const Buffer& buffer, const Place& place,
+                                    device::RequestPtr* request = nullptr) {
+        const Target& from = targets_[place.rank];
+        if (!from.is_mapped) return get_remotely(buffer, place, request);
+        transfer(place.in(from.memory), buffer);
+    }
+    [[gnu::always_inline]] void update(const Update& update, const Place& place,
+                                       device::RequestPtr* request = nullptr) {
+        const Target& at = targets_[place.rank];
+        if (!at.is_mapped || uses_native_atomics_) return update_remotely(update, place, request);
+        update_mapped(update, place);
+    }
+
+    void fence(unsigned assertions);
+
+    void post(const device::ProcessMap& origins, unsigned assertions);
+    void start(const device::ProcessMap& targets, unsigned assertions);
+    void complete();
+    void wait();
+    bool test();
+
+    void lock(LockType type, int rank, unsigned assertions);
+    void unlock(int rank);
+    void lock_all(unsigned assertions);
+    void unlock_all();
+
+    // `locally` waits only until the buffers are free again.
+    [[gnu::always_inline]] void flush(int rank, bool locally) {
+        const Target& to = target(rank);
+        if (epoch() != Epoch::lock_all && to.hold.load(std::memory_order_relaxed) < Hold::unchecked)
+            [[unlikely]]
+            throw_not_locked(rank);
+        if (!to.is_mapped) return finish({&rank, 1}, locally);
+        sync();
+    }
+    void flush_all(bool locally);
+    void sync() {
+        std::atomic_thread_fence(std::memory_order_seq_cst);
+        const int left = syncs_until_poll_.load(std::memory_order_relaxed);
+        syncs_until_poll_.store(left - 1, std::memory_order_relaxed);
+        if (left <= 0) [[unlikely]]
+            poll();
+    }
+
+private:
+    // The access epoch. From used_fence on, it is open on every rank.
+    enum class Epoch : std::uint8_t { none, unused_fence, start, locks, used_fence, lock_all };
+    // What opens one rank. From `unchecked` on, it is a lock.
+    enum class Hold : std::uint8_t { none, started, unchecked, shared, exclusive };
+
+    struct Target : Part {
+        std::atomic<Hold> hold{Hold::none};
+        Control* control = nullptr;  // null on another node
+        std::uintptr_t address = 0;  // in the target; 0 stands for a page boundary
+    };
+    struct Member;
+    struct FreeMemory {
+        void operator()(void* memory) const;
+    };
+
+    Target& target(int rank) const {
+        if (static_cast<unsigned>(rank) >= static_cast<unsigned>(size_)) [[unlikely]]
+            throw_bad_rank(rank);
+        return targets_[rank];
+    }
+    Epoch epoch() const { return epoch_.load(std::memory_order_relaxed); }
+    void set_epoch(Epoch epoch) { epoch_.store(epoch, std::memory_order_relaxed); }
+    bool is_on_one_node() const { return std::ssize(neighbors_) == size_; }
+
+    // creation.cpp
+    Count lay_out(const std::vector<Member>& members, std::vector<Count>& offsets) const;
+    void share_memory(device::Team& parent, const std::vector<Member>& members);
+    void open_remote_ways(device::Team& parent, const std::vector<Member>& members);
+
+    // window.cpp
+    [[noreturn]] void throw_bad_rank(int rank) const;
+    void check_range(int rank, Count displacement, Count count, const Datatype& type) const;
+    // By value, so that the callers' own copies can stay in registers.
+    void put_remotely(ConstBuffer data, Place place, device::RequestPtr* request);
+    void get_remotely(Buffer buffer, Place place, device::RequestPtr* request);
+    void update_remotely(Update update, Place place, device::RequestPtr* request);
+    bool is_for_netmod(const ConstBuffer& origin, const Place& place) const;
+    [[gnu::always_inline]] void update_mapped(const Update& update, const Place& place) {
+        const Target& at = targets_[place.rank];
+        const std::lock_guard guard(at.control->update_lock);
+        apply(update, place.in(at.memory));
+    }
+
+    // epochs.cpp
+    void admit(int rank);
+    void require_no_access_epoch() const;
+    void require_posted() const;
+    void require_not_posted() const;
+    [[noreturn]] static void throw_not_locked(int rank);
+    std::vector<int> ranks_of(const device::ProcessMap& group) const;
+    void wait_for_operations(std::span<const int> ranks, bool locally);
+    void report_refusals(std::span<const int> ranks);
+    void finish(std::span<const int> ranks, bool locally);
+    void acquire_locks(std::span<const int> ranks, LockType type);
+    void release_locks(std::span<const int> ranks, Hold hold);
+    void barrier();
+    void poll();
+
+    std::unique_ptr<Target[]> targets_;
+    int size_;
+    std::atomic<Epoch> epoch_{Epoch::none};
+    bool uses_native_atomics_ = false;
+    std::atomic<int> syncs_until_poll_{0};
+
+    Flavor flavor_;
+    Ref<device::Team> team_;
+    std::vector<int> all_ranks_;
+    std::vector<device::ProcessId> neighbors_;  // the members that share memory with this one, and itself
+    SharedBlock block_;                         // their controls, and any memory that they allocated
+    std::unique_ptr<void, FreeMemory> private_memory_;  // allocated, but outside the block
+    std::unique_ptr<Exposure> exposure_;
+    Ref<Messenger> messenger_;  // null if every rank maps every part
+    std::unique_ptr<Native> native_;
+
+    SpinLock epoch_lock_;  // for changes of the epoch by threads that lock different ranks
+    int locks_ = 0;
+    std::uint64_t rounds_ = 0;  // this rank's counter, whose shared copy is slow to read back
+    Hold hold_on_all_ = Hold::none;
+    std::vector<int> started_;
+    std::optional<std::vector<device::RequestPtr>> completions_;  // during an exposure epoch
+};
+
+}  // namespace methane::rma
