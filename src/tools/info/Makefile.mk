@@ -5,6 +5,7 @@ libinfo_la_SOURCES = \
 
 bin_PROGRAMS += methane-info
 methane_info_SOURCES = \
+    src/tools/counted.hpp \
     src/tools/info/formats.hpp \
     src/tools/info/inventory.cpp src/tools/info/inventory.hpp \
     src/tools/info/json.cpp \

@@ -2,10 +2,13 @@
 
 #include "coll/selection/catalog.hpp"
 #include "netmod/loader.hpp"
+#include "tools/counted.hpp"
 #include "tools/info/formats.hpp"
 
 namespace methane::info {
 namespace {
+
+using tools::counted;
 
 std::string line(std::string_view name, std::string_view text) {
     return fmt::format("  {:<28} {}\n", name, text);
@@ -51,10 +54,6 @@ void add_section(std::string& text, std::string_view title, const std::vector<En
     if (entries.empty()) return;
     text += fmt::format("{}{}\n", text.empty() ? "" : "\n", title);
     for (const Entry& entry : entries) text += lines_of(entry);
-}
-
-std::string counted(Count number, std::string_view noun) {
-    return fmt::format("{} {}{}", number, noun, number == 1 ? "" : "s");
 }
 
 void add_decision(std::string& text, const Decision& decision, const std::string& heading,

@@ -4,11 +4,13 @@
 #include <cmath>
 
 #include "coll/selection/catalog.hpp"
+#include "tools/counted.hpp"
 
 namespace methane::tune {
 namespace {
 
 using coll::Fact;
+using tools::counted;
 
 // A measurement says nothing of sizes that are further away than this factor.
 constexpr Count reach = 4;
@@ -91,7 +93,7 @@ std::string time_text(double seconds) {
 
 std::string setup_text(const Setup& setup) {
     if (setup.nodes == 0) return fmt::format("{} ranks without shared memory", setup.ranks);
-    return fmt::format("{} ranks on {} node{}", setup.ranks, setup.nodes, setup.nodes == 1 ? "" : "s");
+    return fmt::format("{} ranks on {}", setup.ranks, counted(setup.nodes, "node"));
 }
 
 std::string conclusion(const Results& results) {
@@ -101,12 +103,12 @@ std::string conclusion(const Results& results) {
         untimed += point.untimed;
     }
     std::string text = fmt::format(
-        "Another algorithm beat the default in {} of {} cases. The gain over the defaults is {:.2f}x "
+        "Another algorithm beat the default in {} of {}. The gain over the defaults is {:.2f}x "
         "(geometric mean of all cases).\n",
-        improved, results.points.size(), mean_gain(results.points));
+        improved, counted(results.points.size(), "case"), mean_gain(results.points));
     if (untimed > 0 || results.skipped > 0)
-        text += fmt::format("Time ran out for {} candidates and {} whole cases; --seconds allows more.\n",
-                            untimed, results.skipped);
+        text += fmt::format("Time ran out for {} and {}; --seconds allows more.\n",
+                            counted(untimed, "candidate"), counted(results.skipped, "whole case"));
     return text;
 }
 
