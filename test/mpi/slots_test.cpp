@@ -139,6 +139,47 @@ TEST_F(Slots, SumsAreFoldedFromTheRightWithAndWithoutABoard) {
     }
 }
 
+// Each rank hears from the previous one twice, from itself, and if it is odd from the next one. Lengths
+// differ by rank, and cross the longest that is posted.
+TEST_F(Slots, NeighborsGetEachOthersShortAndLongBlocks) {
+    const int me = world_rank();
+    std::vector<int> sources = {left_rank(), me, left_rank()},
+                     destinations = {right_rank(), right_rank(), me};
+    if (me % 2 == 1) sources.push_back(right_rank());
+    if (left_rank() % 2 == 1) destinations.push_back(left_rank());
+    MPI_Comm graph;
+    MPI_Dist_graph_create_adjacent(MPI_COMM_WORLD, sources.size(), sources.data(), MPI_UNWEIGHTED,
+                                   destinations.size(), destinations.data(), MPI_UNWEIGHTED, MPI_INFO_NULL, 0,
+                                   &graph);
+    const MPI_Count runs_before = runs_of("neighbor_allgatherv", "slots");
+    constexpr int calls = 90, lengths[] = {0, 3, 500, 20'000, 13};
+    for (int call = 0; call < calls; ++call) {
+        const auto block_of = [&](int rank) {
+            return std::vector<int>(lengths[(call + rank * (call % 3)) % 5], 100 * call + rank);
+        };
+        std::vector<int> counts, displacements, expected;
+        for (const int source : sources) {
+            const std::vector<int> block = block_of(source);
+            counts.push_back(block.size());
+            displacements.push_back(expected.size());
+            expected.insert(expected.end(), block.begin(), block.end());
+        }
+        const std::vector<int> own = block_of(me);
+        std::vector<int> received(expected.size(), -1);
+        MPI_Request request = MPI_REQUEST_NULL;
+        EXPECT_SUCCESS(call % 2 == 0
+                           ? MPI_Neighbor_allgatherv(own.data(), own.size(), MPI_INT, received.data(),
+                                                     counts.data(), displacements.data(), MPI_INT, graph)
+                           : MPI_Ineighbor_allgatherv(own.data(), own.size(), MPI_INT, received.data(),
+                                                      counts.data(), displacements.data(), MPI_INT, graph,
+                                                      &request));
+        EXPECT_SUCCESS(MPI_Wait(&request, MPI_STATUS_IGNORE));
+        ASSERT_TRUE(received == expected) << call;
+    }
+    EXPECT_EQ(runs_of("neighbor_allgatherv", "slots") - runs_before, world_size() > 1 ? calls : 0);
+    MPI_Comm_free(&graph);
+}
+
 TEST_F(Slots, AnElementLongerThanAPostGoesByMessages) {
     constexpr int words = 10'000;
     MPI_Datatype element;

@@ -6,6 +6,7 @@ libcore_la_SOURCES += \
     src/coll/node/fold.cpp src/coll/node/fold.hpp \
     src/coll/node/layout.hpp \
     src/coll/node/moving.cpp \
+    src/coll/node/neighbors.cpp \
     src/coll/node/packing.hpp \
     src/coll/node/pair.cpp src/coll/node/pair.hpp \
     src/coll/node/reducing.cpp \

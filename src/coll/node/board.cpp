@@ -47,9 +47,15 @@ Board::Board(const View& view, const Grant& grant, const Geometry& geometry, int
 Step Board::seek_in_pool(Count bytes) {
     constexpr Count posts_per_window = 8, least_window = 4 * pool_chunk;
     window_ = std::min(std::max({window_, least_window, posts_per_window * bytes}), pool_bytes_);
-    if (cursor_ + bytes > window_) cursor_ = 0;
-    Step latest = 0;  // the chunk that the cursor is inside was free when it entered
-    for (Count chunk = chunks_for(cursor_); chunk < chunks_for(cursor_ + bytes); ++chunk)
+    // Starting over as soon as possible keeps to pages that all ranks have mapped and cached.
+    if (cursor_ + bytes > window_ || last_use_of(0, bytes) <= all_finished_) cursor_ = 0;
+    return last_use_of(cursor_, bytes);
+}
+
+// A chunk that `start` is inside does not count: it was free when the cursor entered it.
+Step Board::last_use_of(Count start, Count bytes) const {
+    Step latest = 0;
+    for (Count chunk = chunks_for(start); chunk < chunks_for(start + bytes); ++chunk)
         latest = std::max(latest, last_use_[chunk]);
     return latest;
 }

@@ -43,6 +43,7 @@ public:
 
     int rank() const { return rank_; }
     int size() const { return size_; }
+    bool is_pair() const { return size_ == 2; }
     Range everyone() const { return {0, size_}; }
     bool is_crowded() const { return is_crowded_; }
     // The most that each part of a post may hold, if it has one for every rank or just one. It may be 0.
@@ -79,6 +80,12 @@ public:
         cell.part_bytes = static_cast<std::uint32_t>(post.part_bytes);
         cell.step.store(step, std::memory_order_release);
         wake(readers);
+    }
+
+    void wake(Range ranks) const {
+        for (int rank = ranks.first; rank < ranks.end(); ++rank) {
+            if (rank != rank_) device::wake(processes_[rank]);
+        }
     }
 
     Cell& cell(int rank, Step step) const {
@@ -120,13 +127,10 @@ public:
 
 private:
     Cell& cell_in_seat(int rank, Step step) const { return seats_[rank].cells[step % cells_per_seat]; }
-    void wake(Range ranks) const {
-        for (int rank = ranks.first; rank < ranks.end(); ++rank) {
-            if (rank != rank_) device::wake(processes_[rank]);
-        }
-    }
+
     // Moves the cursor to where `bytes` fit. Returns the last step that used that memory.
     Step seek_in_pool(Count bytes);
+    Step last_use_of(Count start, Count bytes) const;
     std::byte* take_from_pool(Step step, Count bytes);
     Awaited look_for_laggard(Step step);
     void wait_with_progress(Awaited awaited) const;

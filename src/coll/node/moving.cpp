@@ -40,7 +40,7 @@ class Mover {
 public:
     Contacts contacts;
 
-    int parts() const { return flow_.is_personal ? board_.size() - 1 : 1; }
+    int parts(Count = 0) const { return flow_.is_personal ? board_.size() - 1 : 1; }
 
 protected:
     Mover(Board& board, const View& view, const Flow& flow)
@@ -61,12 +61,6 @@ protected:
             const Post post = board_.post_of(source, step);
             use(source, post.part(flow_.is_personal ? part_for(board_.rank(), source) : 0), post.part_bytes);
         }
-    }
-
-    Count fitting(int source, Count sent, Count room) const {
-        if (sent > room) [[unlikely]]
-            report_length(view_.call(), source, sent, room);
-        return std::min(sent, room);
     }
 
     Board& board_;
@@ -110,7 +104,7 @@ public:
         for_each_source(step, [&](int source, const std::byte* data, Count sent) {
             const Buffer block = flow_.receive[source];
             copy_out(data, block, pieces_.start(piece),
-                     fitting(source, sent, pieces_.length(piece, block.bytes())));
+                     fitting(view_.call(), source, sent, pieces_.length(piece, block.bytes())));
         });
     }
 
@@ -170,15 +164,13 @@ public:
             const Buffer block = flow_.receive[source];
             if (prefix_ > 0) std::memcpy(&sent, data, sizeof sent);
             if (sent > most_bytes_) return messages_.push_back(view_.post_receive(block, source));
-            copy_out(data + prefix_, block, 0, fitting(source, sent, block.bytes()));
+            copy_out(data + prefix_, block, 0, fitting(view_.call(), source, sent, block.bytes()));
         });
     }
 
-    Task conclude() { return messages_.empty() ? Task() : wait_for(view_, std::move(messages_)); }
+    Task conclude() { return wait_for(view_, messages_); }
 
 private:
-    static Task wait_for(View view, Transfers messages) { co_await view.wait_all(messages); }
-
     Count prefix_, most_bytes_, longest_short_ = 0;
     Transfers messages_;
 };

@@ -13,7 +13,7 @@ struct Meeting {
         : contacts(Contacts::all_to_all(board)) {}
 
     static Count steps() { return 1; }
-    static int parts() { return 0; }
+    static int parts(Count) { return 0; }
     static Count part_bytes(Count) { return 0; }
     void write(Count, const Post&) {}
     void after_posting(Count) {}
@@ -35,7 +35,7 @@ public:
                         .sources = {0, board.rank() + (job.is_exclusive() ? 0 : 1)}}) {}
 
     Count steps() const { return pieces_.number; }
-    static int parts() { return 1; }
+    static int parts(Count) { return 1; }
     Count part_bytes(Count piece) const { return pieces_.of(job_.input, piece).bytes(); }
     void write(Count piece, const Post& post) const {
         copy_in(pieces_.of(job_.input, piece), 0, post.part_bytes, post.data);
@@ -78,11 +78,11 @@ public:
           pieces_(longest_, element_bytes(), std::min(parameters.segment, board.longest_part(true))) {}
 
     Count steps() const { return pieces_.number; }
-    int parts() const { return board_.size() - 1; }
+    int parts(Count) const { return board_.size() - 1; }
     Count part_bytes(Count piece) const { return pieces_.length(piece, longest_) * element_bytes(); }
 
     void write(Count piece, const Post& post) const {
-        for (int part = 0; part < parts(); ++part) {
+        for (int part = 0; part < parts(piece); ++part) {
             const ConstBuffer slice = pieces_.of(job_.input[reader_of(part, board_.rank())], piece);
             copy_in(slice, 0, slice.bytes(), post.part(part));
         }
@@ -133,7 +133,7 @@ public:
         : Shares(board, view, job, parameters, board.rank() == job.root, board.rank() != job.root) {}
 
     Count steps() const { return pieces_.number + lag; }
-    int parts() const { return board_.size(); }
+    int parts(Count index) const { return index < pieces_.number ? board_.size() : 1; }
     Count part_bytes(Count) const { return pieces_.each * job_.input.type->size(); }
 
     void write(Count index, const Post& post) const {
@@ -144,7 +144,7 @@ public:
         }
         if (!passes_on_ || index < lag) return;
         const Buffer folded = home_of(index - lag);
-        copy_in(folded, 0, folded.bytes(), post.part(me));
+        copy_in(folded, 0, folded.bytes(), post.part(folded_part(me, index)));
     }
     void after_posting(Count) {}
 
@@ -155,7 +155,8 @@ public:
                  {slice_of(job_.input, me, index), home_of(index), job_.op});
         for (int rank = 0; rank < board_.size() && has_result_ && index >= lag; ++rank) {
             const Buffer slice = slice_of(job_.result, rank, index - lag);
-            if (rank != me) copy_out(board_.post_of(rank, step).part(rank), slice, 0, slice.bytes());
+            if (rank != me)
+                copy_out(board_.post_of(rank, step).part(folded_part(rank, index)), slice, 0, slice.bytes());
         }
     }
 
@@ -184,6 +185,8 @@ private:
         const Count start = rank * share_;
         return pieces_.of(vector.slice(start, std::min(share_, vector.count - start)), piece);
     }
+    // The last posts have only that part.
+    int folded_part(int rank, Count index) const { return index < pieces_.number ? rank : 0; }
     // Where this rank folds a piece of its share.
     Buffer home_of(Count piece) const {
         if (has_result_) return slice_of(job_.result, board_.rank(), piece);

@@ -48,7 +48,7 @@ struct Pieces {
 // A pattern says what travels. Besides a routine's constructor it has:
 //   Contacts contacts;
 //   Count steps();
-//   int parts();  Count part_bytes(index);  void write(index, Post&);   what it posts in a step
+//   int parts(index);  Count part_bytes(index);  void write(index, Post&);    what it posts in a step
 //   void after_posting(index);                                                local work, while that travels
 //   void read(index, Step);                                                   once its sources have posted
 //   Task conclude();                                                          optional
@@ -78,14 +78,13 @@ public:
     }
 
 private:
-    bool is_pair() const { return board_.size() == 2; }
     // How many of the ranks are not this one.
     int others_in(Range ranks) const {
         return ranks.size - (ranks.first <= board_.rank() && board_.rank() < ranks.end() ? 1 : 0);
     }
 
     Step begin() {
-        if (!is_pair()) return board_.begin(pattern_.steps());
+        if (!board_.is_pair()) return board_.begin(pattern_.steps());
         return board_.begin_as_pair(pattern_.steps(), others_in(pattern_.contacts.readers) > 0,
                                     others_in(pattern_.contacts.sources) > 0);
     }
@@ -94,10 +93,10 @@ private:
         if (pattern_.contacts.readers.size > 0) {
             const Step step = first_ + posted_;
             const Count part_bytes = pattern_.part_bytes(posted_);
-            const Count bytes = pattern_.parts() * stride_of(part_bytes);
-            if (const Awaited room = board_.make_room(step, bytes, is_pair())) return room;
+            const Count bytes = pattern_.parts(posted_) * stride_of(part_bytes);
+            if (const Awaited room = board_.make_room(step, bytes, board_.is_pair())) return room;
             Cell& cell = board_.cell(board_.rank(), step);
-            Post post{board_.claim(cell, step, bytes, is_pair()), part_bytes};
+            Post post{board_.claim(cell, step, bytes, board_.is_pair()), part_bytes};
             pattern_.write(posted_, post);
             board_.publish(cell, step, post, pattern_.contacts.readers);
         }
@@ -110,10 +109,11 @@ private:
         const Range sources = pattern_.contacts.sources;
         if (const Awaited post = board_.first_missing(missing_, step)) return post;
         pattern_.read(read_++, step);
-        if (is_pair() && others_in(sources) > 0) board_.take_baton(board_.post_of(1 - board_.rank(), step));
+        if (board_.is_pair() && others_in(sources) > 0)
+            board_.take_baton(board_.post_of(1 - board_.rank(), step));
         board_.finish(step);
         missing_ = sources;
-        if (others_in(sources) == board_.size() - 1) board_.note_all_finished(step - 2);
+        if (others_in(sources) == board_.size() - 1) board_.note_all_finished(std::max(step - 2, first_ - 1));
         return {};
     }
 

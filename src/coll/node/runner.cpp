@@ -7,6 +7,8 @@ namespace {
 
 const CollectiveSettings& settings_of(const View& view) { return view.subteam().policy().values(); }
 
+Task wait_for_all(View view, Transfers messages) { co_await view.wait_all(messages); }
+
 }  // namespace
 
 Tenancy& Tenancy::of(const View& view) {
@@ -37,6 +39,10 @@ Task Tenancy::ask_for_board(View view) {
     } else {
         calls_until_asking_ = Count{4} << std::min(++refusals_, most_doublings);
     }
+}
+
+Task wait_for(const View& view, Transfers& messages) {
+    return messages.empty() ? Task() : wait_for_all(view, std::move(messages));
 }
 
 Error wrong_length(int sender, Count sent, Count expected) {

@@ -83,4 +83,14 @@ template <typename Routine, typename Job>
 // Fails the call, which goes on so that the other ranks do not hang.
 void report_length(Call& call, int sender, Count sent, Count expected);
 
+// How much of what was sent has room.
+inline Count fitting(Call& call, int sender, Count sent, Count room) {
+    if (sent > room) [[unlikely]]
+        report_length(call, sender, sent, room);
+    return std::min(sent, room);
+}
+
+// For conclude(). It takes the messages over.
+Task wait_for(const View& view, Transfers& messages);
+
 }  // namespace methane::coll::node

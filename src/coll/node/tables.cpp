@@ -28,17 +28,22 @@ constexpr Rule rules[] = {
      .ranks = at_least(4),
      .bytes = at_least(16 * kibibyte)},
 
-    {.collectives = {bcast, gather, scatter, allgather, allgatherv, reduce, reduce_scatter,
-                     reduce_scatter_block},
+    {.collectives = {bcast, allgather, allgatherv, reduce, reduce_scatter, reduce_scatter_block},
      .use = "slots:segment=1M",
      .when = crowded},
+    // Where data goes one way, readers sit idle until the first piece is posted, so there should be several.
+    {.collectives = {bcast, reduce}, .use = "slots:segment=16K", .bytes = at_most(256 * kibibyte)},
+    {.collectives = {gather, scatter},
+     .use = "slots:segment=16K",
+     .ranks = at_most(2),
+     .bytes = at_most(256 * kibibyte)},
     {.collectives = {bcast, allgather, allgatherv, reduce, reduce_scatter, reduce_scatter_block},
      .use = "slots"},
 
     // A long block with one reader is better off as a message, which can be copied just once.
     {.collectives = {gather, scatter, alltoall}, .use = "slots", .ranks = at_most(2)},
     {.collectives = {gather, scatter, alltoall}, .use = "slots", .bytes = at_most(32 * kibibyte)},
-    {.collectives = {gatherv, scatterv}, .use = "slots"},
+    {.collectives = {gatherv, scatterv, neighbor_allgather, neighbor_allgatherv}, .use = "slots"},
     // Among many ranks these are mostly sparse, and messages leave the empty blocks out.
     {.collectives = {alltoallv, alltoallw}, .use = "slots", .ranks = at_most(32)},
 
@@ -52,7 +57,7 @@ constexpr Rule rules[] = {
 Module shmem_module() {
     return {.name = "shmem",
             .summary = "Collectives through slots in the memory that a node's ranks share",
-            .tables = {node::moving_algorithms(), node::reducing_algorithms()},
+            .tables = {node::moving_algorithms(), node::reducing_algorithms(), node::neighbor_algorithms()},
             .rules = {std::begin(rules), std::end(rules)},
             .bid =
                 [](const Shape& ranks) {

@@ -8,11 +8,12 @@ Module shmem_module();
 
 namespace node {
 
-// Short enough that a piece is still in the first-level cache when its poster uses it again.
-inline constexpr Count default_segment = 32 * kibibyte;
+// A step costs about as much as moving 4 KiB, and the pieces under way should stay in a core's own cache.
+inline constexpr Count default_segment = 64 * kibibyte;
 
 Table moving_algorithms();
 Table reducing_algorithms();
+Table neighbor_algorithms();
 
 }  // namespace node
 }  // namespace methane::coll

@@ -1,0 +1,109 @@
+// A neighborhood allgather sends every neighbor the same block, so one post serves them all.
+#include "coll/node/packing.hpp"
+#include "coll/node/runner.hpp"
+#include "coll/node/tables.hpp"
+
+namespace methane::coll::node {
+namespace {
+
+bool lists(std::span<const int> neighbors, int rank) {
+    return std::find(neighbors.begin(), neighbors.end(), rank) != neighbors.end();
+}
+
+// It takes one step. Only neighbors know a block's length, so a long one is announced in that step and then
+// travels as messages.
+class Neighborhood {
+public:
+    Neighborhood(Board& board, const View& view, const NeighborExchange& job, const Parameters& parameters)
+        : board_(board),
+          view_(view),
+          job_(job),
+          most_bytes_(std::min(parameters.segment, board.longest_part(false))),
+          step_(board.is_pair()
+                    ? board.begin_as_pair(1, lists(job.neighbors.destinations, other()), reads_other())
+                    : board.begin(1)) {}
+
+    Awaited advance() {
+        if (!has_posted_) {
+            if (const Awaited room = post()) return room;
+            has_posted_ = true;
+        }
+        for (; next_ < std::ssize(job_.neighbors.sources); ++next_) {
+            if (const Awaited post = read(job_.neighbors.sources[next_], job_.receive[next_])) return post;
+        }
+        if (board_.is_pair() && reads_other()) {
+            board_.take_baton(board_.post_of(other(), step_));
+            board_.note_all_finished(step_ - 1);
+        }
+        board_.finish(step_);
+        return {};
+    }
+
+    Task conclude() { return wait_for(view_, messages_); }
+
+private:
+    int other() const { return 1 - board_.rank(); }
+    bool reads_other() const { return lists(job_.neighbors.sources, other()); }
+    bool is_another_rank(int neighbor) const { return neighbor != proc_null && neighbor != board_.rank(); }
+
+    Awaited post() {
+        const std::span<const int> readers = job_.neighbors.destinations;
+        if (std::none_of(readers.begin(), readers.end(), [&](int rank) { return is_another_rank(rank); }))
+            return {};
+        const ConstBuffer& block = job_.send.first;
+        const bool is_long = block.bytes() > most_bytes_;
+        const Count bytes = is_long ? 0 : block.bytes();
+        if (const Awaited room = board_.make_room(step_, bytes, board_.is_pair())) return room;
+        Cell& cell = board_.cell(board_.rank(), step_);
+        const Post post{board_.claim(cell, step_, bytes, board_.is_pair()),
+                        is_long ? most_bytes_ + 1 : bytes};
+        copy_in(block, 0, bytes, post.data);
+        board_.publish(cell, step_, post, {});
+        for (const int reader : readers) {
+            if (!is_another_rank(reader)) continue;
+            board_.wake({reader, 1});
+            if (is_long) messages_.push_back(view_.post_send(block, reader));
+        }
+        return {};
+    }
+
+    Awaited read(int source, const Buffer& block) {
+        if (source == board_.rank()) {
+            fitting(view_.call(), source, job_.send.first.bytes(), block.bytes());
+            copy_whole(job_.send.first, block);
+        }
+        if (!is_another_rank(source)) return {};
+        if (const Awaited posted{&board_.cell(source, step_).step, step_}; !posted()) return posted;
+        const Post post = board_.post_of(source, step_);
+        if (post.part_bytes > most_bytes_) {
+            messages_.push_back(view_.post_receive(block, source));
+        } else {
+            copy_out(post.data, block, 0, fitting(view_.call(), source, post.part_bytes, block.bytes()));
+        }
+        return {};
+    }
+
+    Board& board_;
+    const View& view_;
+    const NeighborExchange& job_;
+    Count most_bytes_;
+    Step step_;
+    bool has_posted_ = false;
+    int next_ = 0;  // source
+    Transfers messages_;
+};
+
+constexpr Algorithm rows[] = {
+    {.name = "slots",
+     .summary = "A block of up to a segment is posted once in shared memory; a longer one goes as messages",
+     .run = run_on_board<Neighborhood, NeighborExchange>,
+     .needs = Fact::shared_memory,
+     .defaults = {.segment = default_segment},
+     .only_for = {Collective::neighbor_allgather, Collective::neighbor_allgatherv}},
+};
+
+}  // namespace
+
+Table neighbor_algorithms() { return rows; }
+
+}  // namespace methane::coll::node
