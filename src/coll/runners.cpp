@@ -168,7 +168,10 @@ private:
     bool started_ = false, runs_user_code_;
 };
 
-void Operation::begin_round() { device::launch(make_ref<Round>(*this)); }
+void Operation::begin_round() {
+    if (!observer_) state_.poll_now_and_then();  // an observer may be starting this from within progress
+    device::launch(make_ref<Round>(*this));
+}
 
 template <typename Job>
 class OperationOf final : public Operation {
@@ -208,6 +211,7 @@ template <typename Job>
 template <typename Job>
 [[gnu::flatten]] void run(device::Team& team, const Job& job, Among among) {
     TeamState& state = TeamState::of(team);
+    state.poll_now_and_then();
     Subteam& ranks = state.ranks(among);
     const int tag = state.next_tag(Form::blocking, among);
     const Choice* choice = choose(state, ranks, Form::blocking, job);

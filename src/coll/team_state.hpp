@@ -50,6 +50,14 @@ public:
         return (series << sequence_bits | sequence) << Call::branch_bits;
     }
 
+    // A call in shared memory may never have to wait, and a loop of such calls must not starve the messages
+    // that are under way.
+    void poll_now_and_then() {
+        constexpr unsigned calls_per_poll = 32;
+        if (add_shared(calls_made_, 1U) % calls_per_poll == 0) [[unlikely]]
+            device::poll(nullptr);
+    }
+
     Turns turns;
     const Choice* last_choice = nullptr;
 
@@ -58,6 +66,7 @@ private:
     explicit TeamState(const device::Team& team);
 
     std::array<std::uint32_t, 4> calls_{};
+    std::atomic<unsigned> calls_made_{0};  // persistent calls may start on several threads
     Subteam whole_;
 };
 

@@ -33,6 +33,8 @@ Keys with(Keys keys, const std::string& collective, const std::string& algorithm
 std::vector<std::string> slot_rows(const std::string& collective) {
     std::vector<std::string> names = algorithm_names(collective);
     std::erase_if(names, [](const std::string& name) { return !name.starts_with("slots"); });
+    if (names.size() > 1 && names[1] == "slots_central")
+        names.emplace_back("slots_central:variant=last_to_come");
     return names;
 }
 
@@ -69,7 +71,8 @@ TEST_F(Slots, EachRowMatchesTheReferenceWithAndWithoutABoard) {
                         check_collective(collective, {comm, Form(turn % 3), length, turn % world_size(),
                                                       variety % 2 == 1, variety >= 2});
                 }
-                EXPECT_GT(runs_of(collective, name), 0);
+                check_collective(collective, {comm});
+                ASSERT_EQ(comm.last_algorithm(), name);
             }
         }
     }
@@ -133,7 +136,8 @@ TEST_F(Slots, SumsAreFoldedFromTheRightWithAndWithoutABoard) {
             }
             MPI_Reduce_scatter_block(input.data(), own.data(), share, MPI_DOUBLE, MPI_SUM, KeyedComm(keys));
             EXPECT_TRUE(own == sums_of(ranks, me * share, share));
-            MPI_Scan(input.data(), result.data(), count, MPI_DOUBLE, MPI_SUM, KeyedComm(keys));
+            MPI_Scan(input.data(), result.data(), count, MPI_DOUBLE, MPI_SUM,
+                     KeyedComm(with(keys, "scan", "slots")));
             EXPECT_TRUE(result == sums_of(me + 1, 0, count));
         }
     }
@@ -178,6 +182,44 @@ TEST_F(Slots, NeighborsGetEachOthersShortAndLongBlocks) {
     }
     EXPECT_EQ(runs_of("neighbor_allgatherv", "slots") - runs_before, world_size() > 1 ? calls : 0);
     MPI_Comm_free(&graph);
+}
+
+// Rank 0's receive is matched only if its collectives make progress, though they never wait for long.
+TEST_F(Slots, ALoopOfCollectivesDoesNotStarveMessages) {
+    SKIP_UNLESS_RANKS(2);
+    const KeyedComm comm(at_once);
+    int sent = 7, received = 0;
+    MPI_Request request = MPI_REQUEST_NULL;
+    if (world_rank() == 0) MPI_Irecv(&received, 1, MPI_INT, 1, 0, comm, &request);
+    MPI_Barrier(comm);
+    if (world_rank() == 1) MPI_Issend(&sent, 1, MPI_INT, 0, 0, comm, &request);
+    for (int done = 0; !done;) {
+        if (world_rank() == 0) usleep(200);  // so that it finds each post there
+        if (world_rank() == 1) MPI_Test(&request, &done, MPI_STATUS_IGNORE);
+        MPI_Bcast(&done, 1, MPI_INT, 1, comm);
+    }
+    MPI_Wait(&request, MPI_STATUS_IGNORE);
+    EXPECT_EQ(received, world_rank() == 0 ? sent : 0);
+}
+
+TEST_F(Slots, EachBarrierHoldsEveryRankForALateOne) {
+    SKIP_UNLESS_RANKS(2);
+    for (const std::string& name : slot_rows("barrier")) {
+        const KeyedComm comm(with(at_once, "barrier", name));
+        MPI_Barrier(comm);
+        for (int late = 0; late < world_size(); ++late) {
+            MPI_Request request = MPI_REQUEST_NULL;
+            int done = 0;
+            if (world_rank() != late) MPI_Ibarrier(comm, &request);
+            for (int round = 0; round < 3; ++round) {
+                if (world_rank() != late) MPI_Test(&request, &done, MPI_STATUS_IGNORE);
+                MPI_Barrier(MPI_COMM_WORLD);
+            }
+            EXPECT_FALSE(done) << name;
+            if (world_rank() == late) MPI_Ibarrier(comm, &request);
+            EXPECT_SUCCESS(MPI_Wait(&request, MPI_STATUS_IGNORE));
+        }
+    }
 }
 
 TEST_F(Slots, AnElementLongerThanAPostGoesByMessages) {

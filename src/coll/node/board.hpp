@@ -45,7 +45,7 @@ public:
     int size() const { return size_; }
     bool is_pair() const { return size_ == 2; }
     Range everyone() const { return {0, size_}; }
-    bool is_crowded() const { return is_crowded_; }
+
     // The most that each part of a post may hold, if it has one for every rank or just one. It may be 0.
     Count longest_part(bool one_for_each) const { return one_for_each ? longest_share_ : longest_post_; }
 

@@ -202,15 +202,17 @@ private:
     Scratch spare_;
 };
 
-// One rank folds all inputs and posts the result, so only O(p) cache lines move. That is rank 0, which reads
-// the posts side by side. On a crowded node it is the last to come, which is sure to be running: every rank
-// then gets a core just once.
+// One rank folds all inputs and posts the result, so only O(p) cache lines move. Rank 0 can read the posts
+// side by side, whereas counting arrivals takes p transfers in a row. But the last to come is sure to be
+// running, so that on a crowded node every rank needs a core just once.
 class Central {
 public:
+    static constexpr std::array<std::string_view, 4> variants = {"first_rank", "last_to_come"};
     Central(Board& board, const View& view, const Barrier&, const Parameters& parameters)
         : Central(board, view, Allreduce{{}, {}, nullptr}, parameters) {}
-    Central(Board& board, const View& view, const Allreduce& job, const Parameters&)
+    Central(Board& board, const View& view, const Allreduce& job, const Parameters& parameters)
         : board_(board),
+          by_arrival_(parameters.variant == 1),
           call_(view.call()),
           job_{job.input, job.result, job.op},
           pieces_(job.input.count, job.input.type->size(), board.longest_part(false)),
@@ -243,11 +245,11 @@ private:
     Awaited contribute(Step step) {
         const ConstBuffer input = pieces_.of(job_.input, piece_);
         if (const Awaited room = board_.make_room(step, input.bytes())) return room;
-        const bool by_arrival = board_.is_crowded();
-        if (!by_arrival || input.bytes() > 0)
-            post(board_.cell(board_.rank(), step), step, input, {0, by_arrival ? 0 : 1});
-        phase_ = (by_arrival ? board_.arrive() : board_.rank() == 0) ? Phase::folding : Phase::waiting;
-        missing_ = by_arrival ? Range{} : board_.everyone();
+
+        if (!by_arrival_ || input.bytes() > 0)
+            post(board_.cell(board_.rank(), step), step, input, {0, by_arrival_ ? 0 : 1});
+        phase_ = (by_arrival_ ? board_.arrive() : board_.rank() == 0) ? Phase::folding : Phase::waiting;
+        missing_ = by_arrival_ ? Range{} : board_.everyone();
         return {};
     }
 
@@ -271,6 +273,7 @@ private:
     }
 
     Board& board_;
+    bool by_arrival_;
     Call& call_;
     basic::Reduction job_;
     Pieces pieces_;
@@ -292,17 +295,20 @@ constexpr Algorithm row(std::string_view name, std::string_view summary, Count s
 
 constexpr Count no_segment = 0;
 
+template <typename Job>
+constexpr Algorithm central_row(std::string_view summary) {
+    Algorithm central = row<Central, Job>("slots_central", summary, no_segment);
+    central.variants = Central::variants;
+    return central;
+}
+
 constexpr Algorithm rows[] = {
     row<Relay<Meeting>, Barrier>("slots", "Each rank sets a flag in shared memory, and reads all the others",
                                  no_segment),
-    row<Central, Barrier>("slots_central",
-                          "One rank sees all come and releases them: on a crowded node, the last to come",
-                          no_segment),
+    central_row<Barrier>("One rank sees in shared memory that all have come, and releases them"),
     row<Relay<WholeVectors>, Allreduce>(
         "slots", "Each rank posts its input in shared memory, and folds all the others' from there"),
-    row<Central, Allreduce>("slots_central",
-                            "One rank folds all inputs in shared memory: on a crowded node, the last to come",
-                            no_segment),
+    central_row<Allreduce>("One rank folds all inputs in shared memory, and posts the result"),
     row<Relay<Shares>, Allreduce>(
         "slots_split", "Each rank folds a share of the vector in shared memory, and copies out the others"),
     row<Relay<WholeVectors>, Reduce>(

@@ -19,10 +19,10 @@ Tenancy& Tenancy::of(const View& view) {
 
 Tenancy::Tenancy(const View& view) : calls_until_asking_(*settings_of(view).shm_delay) {}
 
-// Asking is a bcast, so a long call pays for it at once.
-bool Tenancy::is_time_to_ask(Count bytes) {
-    constexpr Count bytes_worth_a_call = 4 * kibibyte;
-    calls_until_asking_ -= 1 + bytes / bytes_worth_a_call;
+// Asking is a bcast, which pays at once for a call of many bytes or ranks.
+bool Tenancy::is_time_to_ask(const Shape& shape) {
+    constexpr Count bytes_worth_a_call = 4 * kibibyte, ranks_worth_a_call = 16;
+    calls_until_asking_ -= 1 + shape.bytes / bytes_worth_a_call + shape.ranks / ranks_worth_a_call;
     return calls_until_asking_ < 0;
 }
 

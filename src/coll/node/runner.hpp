@@ -27,7 +27,7 @@ public:
     explicit Tenancy(const View& view);
 
     // Counts a call that finds no board. All ranks get the same answer.
-    bool is_time_to_ask(Count bytes);
+    bool is_time_to_ask(const Shape& shape);
     Task ask_for_board(View view);
 
 private:
@@ -53,7 +53,7 @@ inline constexpr int spins_before_suspending = 16;
 template <typename Routine, typename Job>
 [[gnu::noinline]] Task run_suspending(View view, Job job, const Parameters& parameters) {
     co_await view.turn();
-    if (!Tenancy::board_of(view.subteam()) && Tenancy::of(view).is_time_to_ask(shape_of(view, job).bytes))
+    if (!Tenancy::board_of(view.subteam()) && Tenancy::of(view).is_time_to_ask(shape_of(view, job)))
         co_await Tenancy::of(view).ask_for_board(view);
     Board* const board = Tenancy::board_of(view.subteam());
     if (!board || !fits(*board, job)) {

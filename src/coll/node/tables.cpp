@@ -12,12 +12,16 @@ constexpr Fact crowded = Fact::crowded;
 
 // On a crowded node a step costs each rank a context switch, so steps are few and long there.
 constexpr Rule rules[] = {
-    {.collectives = barrier, .use = "slots", .unless = crowded, .ranks = few},
+    {.collectives = {barrier, allreduce}, .use = "slots", .ranks = at_most(2)},
+    {.collectives = {barrier, allreduce},
+     .use = "slots_central:variant=last_to_come",
+     .when = crowded,
+     .bytes = at_most(4 * kibibyte)},
+    {.collectives = barrier, .use = "slots", .ranks = few},
     {.collectives = barrier, .use = "slots_central"},
 
-    {.collectives = allreduce, .use = "slots_central", .when = crowded, .bytes = at_most(4 * kibibyte)},
     {.collectives = allreduce, .use = "slots_split:segment=1M", .when = crowded},
-    {.collectives = allreduce, .use = "slots", .ranks = at_most(2)},
+
     {.collectives = allreduce, .use = "slots", .ranks = few, .total_bytes = at_most(16 * kibibyte)},
     {.collectives = allreduce, .use = "slots_central", .bytes = at_most(kibibyte)},
     {.collectives = allreduce, .use = "slots_split"},
