@@ -72,11 +72,13 @@ struct Pooled {
 template <typename Value>
 struct PoolAllocator {
     using value_type = Value;
+    static constexpr std::size_t value_size = sizeof(Value);  // NOLINT(bugprone-sizeof-expression)
+
     PoolAllocator() = default;
     template <typename Other>
     PoolAllocator(const PoolAllocator<Other>&) {}
-    Value* allocate(std::size_t number) { return static_cast<Value*>(pool.take(number * sizeof(Value))); }
-    void deallocate(Value* values, std::size_t number) { pool.give_back(values, number * sizeof(Value)); }
+    Value* allocate(std::size_t number) { return static_cast<Value*>(pool.take(number * value_size)); }
+    void deallocate(Value* values, std::size_t number) { pool.give_back(values, number * value_size); }
     bool operator==(const PoolAllocator&) const = default;
 };
 

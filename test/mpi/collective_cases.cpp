@@ -324,6 +324,7 @@ const std::map<std::string, void (Checker::*)()> checks = {
 
 std::vector<std::string> collective_names() {
     std::vector<std::string> names;
+    names.reserve(checks.size());
     for (const auto& [name, check] : checks) names.push_back(name);
     return names;
 }

@@ -63,6 +63,7 @@ int opened = 0;
 int required_thread_level() {
     static std::vector<std::string> names = collective_names();
     static std::vector<MPIX_Coll_algorithm> algorithms;
+    algorithms.reserve(names.size() + 1);
     for (std::string& name : names)
         algorithms.push_back({name.c_str(), "direct", "", nullptr, 1000, direct, &name});
     algorithms.push_back({"barrier", "astray", "", nullptr, 0, send_to_nobody, nullptr});
@@ -113,9 +114,9 @@ TEST(Plugins, AMistakeInOneIsTheCallsError) {
 TEST(Threads, RunCollectivesOnTheirOwnCommunicatorsAtOnce) {
     check_collective("allreduce", {.awkward = true});  // makes the shared type and op
     const HintedComm comms[3];
-    std::vector<std::jthread> threads;
+    std::jthread threads[3];
     for (int thread = 0; thread < 3; ++thread) {
-        threads.emplace_back([&, thread] {
+        threads[thread] = std::jthread([&, thread] {
             for (const std::string& collective : collective_names())
                 check_collective(collective, {comms[thread], Form(thread), 150, 0, false, thread == 1});
         });

@@ -125,17 +125,17 @@ private:
     }
 
     void note(int depth, Json::parse_event_t event, const Json& parsed) {
-        using enum Json::parse_event_t;
+        using Event = Json::parse_event_t;
         follow_parser();
         if (depth > deepest_nesting)
             throw Error(ErrorClass::arg, "values nest more than {} deep", deepest_nesting);
-        if (event == key && depth == 1) {
+        if (event == Event::key && depth == 1) {
             in_rules_ = parsed == "rules";
             note_key(file_lines_, parsed);
         } else if (in_rules_ && depth == 2 &&
-                   (event == object_start || event == array_start || event == value)) {
+                   (event == Event::object_start || event == Event::array_start || event == Event::value)) {
             rule_lines_.push_back({line_});
-        } else if (in_rules_ && depth == 3 && event == key) {
+        } else if (in_rules_ && depth == 3 && event == Event::key) {
             note_key(rule_lines_.back(), parsed);
         }
     }
