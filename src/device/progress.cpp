@@ -9,8 +9,6 @@ namespace {
 
 // Some tens of microseconds: longer than a busy peer takes to answer, and about what a wake-up costs.
 constexpr int spins = 2048, network_spins = 64;
-// A pause delays seeing a message by half its length, so the first spins do without.
-constexpr int spins_without_pause = 256;
 constexpr Clock::duration yielding_time = 2ms;
 // A yield that takes this long gave the core to someone who computes. Sleepers get it back sooner.
 constexpr Clock::duration slow_yield = 1ms;
@@ -91,7 +89,8 @@ void Waiter::step() {
     } else if (poll_once(vci_)) {
         start_over();
     } else if (spins_left_ > 0) {
-        if (--spins_left_ < spins - spins_without_pause) cpu_relax();
+        --spins_left_;
+        cpu_relax();
     } else {
         yield_or_sleep();
     }
