@@ -28,22 +28,26 @@ Connection& Peer::connection() {
     return *connection_;
 }
 
-Count Peer::fragment_size(Count size) {
+// The reader copies one fragment out while the writer copies the next in. Shorter fragments start that overlap
+// sooner, which is what a blocking send waits for. Longer ones cost fewer hand-overs.
+Count Peer::fragment_size(Count size, bool is_awaited) {
     if (!is_local) return connection().largest_payload();
-    // The reader copies one fragment out while the writer copies the next in. Shorter fragments start that
-    // overlap sooner, and longer ones cost fewer hand-overs.
-    constexpr Count shortest = 2 * kibibyte;
-    if (size > static_cast<Count>(ring.largest_payload()) && ring.is_open()) ring.widen();
+    open_ring();
+    if (size > 4 * kibibyte) ring.widen();
+    const Count shortest = !is_awaited ? 32 * kibibyte : size <= 8 * kibibyte ? shortest_fragment : 8 * kibibyte;
     const auto eighth = static_cast<Count>(std::bit_ceil(static_cast<std::uint64_t>(size / 8)));
-    return std::clamp(eighth, shortest, static_cast<Count>(ring.largest_payload()));
+    return std::min(std::clamp(eighth, shortest, 64 * kibibyte), static_cast<Count>(ring.largest_payload()));
+}
+
+void Peer::open_ring() {
+    if (ring.is_open()) return;
+    Directory& directory = the_device().directory;
+    ring.open(directory.machine(), vci.index, directory.member_of(process), remote_vci);
 }
 
 std::byte* Peer::claim(std::size_t size) {
     if (!is_local) return connection().claim(size);
-    if (!ring.is_open()) [[unlikely]] {
-        Directory& directory = the_device().directory;
-        ring.open(directory.machine(), vci.index, directory.member_of(process), remote_vci);
-    }
+    open_ring();
     if (std::byte* room = ring.claim(size)) return room;
     if (size > shm::Cell::capacity) ring.widen();
     return nullptr;

@@ -17,8 +17,9 @@ public:
 
     // The link: a ring if the peer shares memory with this process, and otherwise a connection.
 
+    static constexpr Count shortest_fragment = 2 * kibibyte;
     // The most that one packet should carry of a message of `size` bytes.
-    Count fragment_size(Count size);
+    Count fragment_size(Count size, bool is_awaited);
     // Where to put the next packet's payload. Null if the link is full.
     std::byte* claim(std::size_t size);
     template <typename Header>
@@ -95,6 +96,7 @@ private:
         RawHeader header;
         std::vector<std::byte> payload;
     };
+    void open_ring();
     bool try_to_tell(const Notice& notice, std::span<const std::byte> payload);
 
     std::uint32_t packets_published_ = 0;

@@ -65,9 +65,7 @@ void note_match(Receive& receive, Peer& peer, const Envelope& envelope, Count si
 }
 
 void settle_fetched(Receive& receive, Count amount) {
-    if (receive.is_timed && amount == receive.unsettled)
-        receive.peer->way_chooser->record(receive.status_.bytes, receive.way,
-                                          Clock::time_point(Clock::duration(receive.asked_at)), Clock::now());
+    if (receive.is_timed && amount == receive.unsettled) receive.peer->way_chooser->end(Clock::now());
     receive.settle(amount);
 }
 
@@ -106,11 +104,10 @@ void fetch_through_kernel(Receive& receive, const Offer& offer) {
 void fetch_locally(Receive& receive, const Offer& offer) {
     Peer& peer = *receive.peer;
     if (!peer.way_chooser) peer.way_chooser = std::make_unique<WayChooser>();
-    receive.way = peer.way_chooser->choose(receive.unsettled, can_copy_through_kernel(peer.process));
+    const Way way = peer.way_chooser->begin(receive.unsettled, can_copy_through_kernel(peer.process), Clock::now());
     receive.is_timed = true;
-    receive.asked_at = Clock::now().time_since_epoch().count();
-    if (receive.way == Way::kernel_copy) return fetch_through_kernel(receive, offer);
-    ask(receive, offer, 0, receive.unsettled, receive.way);
+    if (way == Way::kernel_copy) return fetch_through_kernel(receive, offer);
+    ask(receive, offer, 0, receive.unsettled, way);
 }
 
 void fetch_as_payload(Receive& receive, const Offer& offer) {

@@ -9,8 +9,6 @@
 namespace methane::device {
 namespace {
 
-// Up to this size, one packet in a ring beats overlapping the two copies.
-constexpr Count whole_message_size = 2 * kibibyte;
 // Longer messages wait for their receive: the handshake no longer shows, and there are faster ways to copy.
 constexpr Count longest_local_push = 128 * kibibyte;
 
@@ -31,7 +29,7 @@ bool try_whole_message(Peer& peer, std::byte* room, const ConstBuffer& data, con
 [[gnu::always_inline]] inline bool try_at_once(Peer& peer, const ConstBuffer& data,
                                                const Envelope& envelope) {
     const Count size = data.bytes();
-    return size <= whole_message_size && peer.sends.empty() && peer.can_afford(size) &&
+    return size <= Peer::shortest_fragment && peer.sends.empty() && peer.can_afford(size) &&
            try_whole_message(peer, peer.ring.claim(size), data, envelope);
 }
 
@@ -40,8 +38,7 @@ bool try_whole_message(Peer& peer, std::byte* room, const ConstBuffer& data, con
 bool announce(Peer& peer, Send& send) {
     const Count size = send.data.bytes();
     const bool has_credit = peer.can_afford(size);
-    const Count whole = peer.is_local ? whole_message_size : peer.connection().largest_payload();
-    if (size <= whole && has_credit && !send.is_synchronous) {
+    if (size <= peer.fragment_size(size, send.is_awaited) && has_credit && !send.is_synchronous) {
         if (!try_whole_message(peer, peer.claim(size), send.data, send.envelope)) return false;
         send.stage = Send::Stage::announced;
         return true;
@@ -70,9 +67,10 @@ bool announce(Peer& peer, Send& send) {
 }
 
 // Sends the bytes from `next` up to `end` in packets, and moves `next` along.
-bool send_fragments(Peer& peer, const ConstBuffer& data, PacketKind kind, TransferId receive, Count& next,
+bool send_fragments(Peer& peer, const Send& send, PacketKind kind, TransferId receive, Count& next,
                     Count end, bool uncached = false) {
-    const Count fragment = peer.fragment_size(data.bytes());
+    const ConstBuffer& data = send.data;
+    const Count fragment = peer.fragment_size(data.bytes(), send.is_awaited);
     while (next < end) {
         const auto size = static_cast<std::size_t>(std::min(fragment, end - next));
         std::byte* room = peer.claim(size);
@@ -91,7 +89,7 @@ bool send_fragments(Peer& peer, const ConstBuffer& data, PacketKind kind, Transf
 bool advance(Peer& peer, Send& send) {
     if (send.stage == Send::Stage::queued && !announce(peer, send)) return false;
     if (send.stage == Send::Stage::pushing &&
-        !send_fragments(peer, send.data, PacketKind::pushed, 0, send.pushed, send.data.bytes()))
+        !send_fragments(peer, send, PacketKind::pushed, 0, send.pushed, send.data.bytes()))
         return false;
     send.stage = Send::Stage::announced;
     peer.sends.remove(send);
@@ -106,7 +104,7 @@ void advance_sends(Peer& peer) {
 void advance_ranges(Peer& peer) {
     while (!peer.ranges.empty()) {
         Peer::Range& range = peer.ranges.front();
-        if (!send_fragments(peer, range.send->data, PacketKind::data, range.receive, range.next, range.end,
+        if (!send_fragments(peer, *range.send, PacketKind::data, range.receive, range.next, range.end,
                             range.uncached))
             return;
         peer.settle_when_sent(*range.send, range.end - range.start);
@@ -127,6 +125,7 @@ struct Outgoing {
     auto* send = new (vci.blocks.take()) Send(vci, message.data, message.envelope, message.observer);
     send->peer = &peer;
     send->is_synchronous = message.mode == SendMode::synchronous;
+    send->is_awaited = !message.is_unattended;
     send->unsettled = 1;  // for getting out of the queue
     const bool is_first = peer.sends.empty();
     peer.sends.push(*send);

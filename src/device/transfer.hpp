@@ -1,7 +1,6 @@
 // The state of sends, receives and messages that nobody has asked for yet. All of it is under the VCI's lock.
 #pragma once
 
-#include "base/clock.hpp"
 #include "datatype/buffer.hpp"
 #include "device/activity.hpp"
 #include "device/matching.hpp"
@@ -64,6 +63,7 @@ public:
     Count pushed = 0;
     Stage stage = Stage::queued;
     bool is_synchronous = false;
+    bool is_awaited = false;  // by its caller, at once
     bool can_retract = false;
     PayloadCompletion payload;
 };
@@ -76,9 +76,7 @@ public:
     void cancel() override;
 
     Buffer buffer;
-    bool is_timed = false;  // for the WayChooser; if so, the next two are set
-    Way way;
-    Clock::rep asked_at;
+    bool is_timed = false;  // by the WayChooser
     PayloadCompletion payload;
 };
 

@@ -7,33 +7,42 @@
 
 namespace methane::device {
 
-// Picks how a long message crosses shared memory. The fastest way depends on the processor, on where the two
-// cores lie (which a hypervisor changes from second to second) and on what is in their caches. So the
-// receiver times its messages, uses the cheapest way for each size, and spends a small share on retrying the
-// others.
+// Picks how long messages cross shared memory. The fastest way depends on the processor, on where the two
+// cores lie (which a hypervisor changes from second to second) and on what is in their caches. So the receiver
+// times its messages, uses the cheapest way for each size, and spends a small share on retrying the others.
+//
+// Messages that overlap in time form a batch, which goes one way and is timed as a whole.
 class WayChooser {
 public:
-    Way choose(Count size, bool kernel_copy_allowed);
-    // A message that was asked for at `start` is complete.
-    void record(Count size, Way way, Clock::time_point start, Clock::time_point end);
+    Way begin(Count size, bool kernel_copy_allowed, Clock::time_point now);
+    // A message that began is complete.
+    void end(Clock::time_point now);
 
 private:
     static constexpr int way_count = 3, size_class_count = 10;
 
     struct Estimate {
         float cost = 0;         // time per byte; 0 until measured
-        float spent_since = 0;  // the cost of the messages that went another way since this one's last
+        float spent_since = 0;  // the costs of the batches that went another way since this one's last
     };
     struct SizeClass {
+        int cheapest(int ways) const;
+        int choose(int ways);
+        void record(int way, float cost);
+
         std::array<Estimate, way_count> estimates;
-        Way chosen = Way::packets, last_recorded = Way::netmod_payload;
+        int last_way = -1;
         int repeats_due = 0;
     };
-
-    SizeClass& class_of(Count size);
+    struct Batch {
+        SizeClass* size_class = nullptr;
+        int way = 0, messages = 0, unfinished = 0;
+        Count bytes = 0;
+        Clock::time_point start;
+    };
 
     std::array<SizeClass, size_class_count> classes_;
-    Clock::time_point last_end_;
+    Batch batch_;
 };
 
 }  // namespace methane::device

@@ -20,12 +20,13 @@ void RingWriter::open(Machine& machine, int own_inbox, int reader, int reader_in
     other_ = &machine.member(reader);
     reader_inbox_ = reader_inbox;
     count_limit_ = shape.cells;
+    data_mask_ = shape.wide_data - 1;
     control_->writer = machine.own_index();
     control_->writer_inbox = own_inbox;
 }
 
 void RingWriter::widen() {
-    if (window_ != RingShape::wide_data && machine_->grant_wide_ring()) window_ = RingShape::wide_data;
+    if (window_ <= data_mask_ && machine_->grant_wide_ring()) window_ = data_mask_ + 1;
 }
 
 // Reads the reader's count, which costs a cache miss, so only when the ring looks full.

@@ -36,18 +36,19 @@ struct RingControl {
     alignas(sharing_distance) std::atomic<std::uint32_t> consumed;
 };
 
+// A machine with more ranks has quadratically more rings, so they are smaller.
 struct RingShape {
-    static constexpr std::uint32_t narrow_data = 32 * 1024, wide_data = 256 * 1024;
+    static constexpr std::uint32_t narrow_data = 32 * 1024;
 
-    // Fewer cells on a machine with more ranks, which has quadratically more rings.
-    explicit RingShape(int members) : cells(members <= 16 ? 1024 : members <= 64 ? 256 : 64) {}
+    explicit RingShape(int members)
+        : cells(members <= 16 ? 1024 : members <= 64 ? 256 : 64), wide_data(1024 * (members <= 4 ? 1024 : 256)) {}
 
     std::uint64_t data_start() const {
         return Segment::whole_pages(sizeof(RingControl) + cells * sizeof(Cell));
     }
     std::uint64_t bytes() const { return data_start() + wide_data; }
 
-    std::uint32_t cells;
+    std::uint32_t cells, wide_data;  // powers of two
 };
 
 // What both ends have: the ring's memory, and their place in it.
@@ -74,7 +75,7 @@ public:
     void open(Machine& machine, int own_inbox, int reader, int reader_inbox);
 
     // No record may be longer.
-    std::size_t largest_payload() const { return window_ / 4; }
+    std::size_t largest_payload() const { return window_ / 2; }
     // Uses the whole data area from now on, if the process can spare the memory.
     void widen();
 
@@ -108,18 +109,18 @@ private:
     std::byte* claim_data(std::size_t size) {
         const auto room = static_cast<std::uint32_t>((size + cache_line - 1) / cache_line * cache_line);
         std::uint32_t start = data_end_;
-        if (start % RingShape::wide_data + room > window_) start += -start % RingShape::wide_data;
-        const auto fits = [&] { return start + room - data_freed_ <= RingShape::wide_data; };
+        if ((start & data_mask_) + room > window_) start += -start & data_mask_;
+        const auto fits = [&] { return start + room - data_freed_ <= data_mask_ + 1; };
         if (!fits() && !(reclaim() && fits())) return nullptr;
         data_end_ = start + room;
-        claimed_offset_ = start % RingShape::wide_data;
+        claimed_offset_ = start & data_mask_;
         return data_ + claimed_offset_;
     }
 
     std::uint32_t count_limit_ = 0;
     // Data positions only grow (and wrap). A lap covers `window_` bytes of the area and skips the rest.
     std::uint32_t data_end_ = 0, data_freed_ = 0, claimed_offset_ = 0;
-    std::uint32_t window_ = RingShape::narrow_data;
+    std::uint32_t window_ = RingShape::narrow_data, data_mask_ = 0;
     std::unique_ptr<std::uint32_t[]> data_ends_;  // by cell
     int reader_inbox_ = 0;
 };

@@ -13,9 +13,8 @@ struct Machine {
                            bool kernel_copy_allowed = true) {
         std::map<Way, int> uses;
         for (int message = 0; message < messages; ++message) {
-            const Way way = chooser.choose(mebibyte, kernel_copy_allowed);
-            const Clock::time_point start = now;
-            chooser.record(mebibyte, way, start, now += times.at(way));
+            const Way way = chooser.begin(mebibyte, kernel_copy_allowed, now);
+            chooser.end(now += times.at(way));
             ++uses[way];
         }
         return uses;
