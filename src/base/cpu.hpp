@@ -18,4 +18,13 @@ inline void cpu_relax() {
 #endif
 }
 
+// Asks for a line that this core is about to write. Compilers emit this for x86 only with a -march flag.
+inline void prefetch_for_writing(const void* address) {
+#if defined(__x86_64__)
+    asm("prefetchw %0" : : "m"(*static_cast<const char*>(address)));
+#else
+    __builtin_prefetch(address, 1);
+#endif
+}
+
 }  // namespace methane

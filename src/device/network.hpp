@@ -101,8 +101,11 @@ public:
     void settle_when_sent(Send& send, Count amount) { frame_->settlements.push_back({&send, amount}); }
 
     void flush();
-    // Whether a frame has left since the last poll. If so, more sends are likely to follow at once.
-    bool is_in_burst() const { return flushed_at_poll_ == network_.polls_; }
+    // The first nonblocking call of a burst gets its packets out at once. Those of the others may wait in the
+    // frame for the next poll, which the helper thread makes if the application does not.
+    void flush_unless_burst(bool may_wait) {
+        if (!may_wait || flushed_at_poll_ != network_.polls_) flush();
+    }
 
     void receive(std::uint32_t sequence, netmod::Bytes packets);
 

@@ -28,15 +28,16 @@ Connection& Peer::connection() {
     return *connection_;
 }
 
-// The reader copies one fragment out while the writer copies the next in. Shorter fragments start that overlap
-// sooner, which is what a blocking send waits for. Longer ones cost fewer hand-overs.
+// The reader copies one fragment out while the writer copies the next in. Shorter fragments start that
+// overlap sooner, which is what a blocking send waits for. Longer ones cost fewer hand-overs.
 Count Peer::fragment_size(Count size, bool is_awaited) {
     if (!is_local) return connection().largest_payload();
     open_ring();
-    if (size > 4 * kibibyte) ring.widen();
-    const Count shortest = !is_awaited ? 32 * kibibyte : size <= 8 * kibibyte ? shortest_fragment : 8 * kibibyte;
-    const auto eighth = static_cast<Count>(std::bit_ceil(static_cast<std::uint64_t>(size / 8)));
-    return std::min(std::clamp(eighth, shortest, 64 * kibibyte), static_cast<Count>(ring.largest_payload()));
+    if (size > static_cast<Count>(shm::RingWriter::longest_without_chunk)) ring.ask_for_chunks();
+    const auto longest = static_cast<Count>(ring.largest_payload());
+    if (!is_awaited) return longest;
+    const auto quarter = static_cast<Count>(std::bit_ceil(static_cast<std::uint64_t>(size / 4)));
+    return std::clamp(quarter, 16 * kibibyte, longest);
 }
 
 void Peer::open_ring() {
@@ -48,9 +49,7 @@ void Peer::open_ring() {
 std::byte* Peer::claim(std::size_t size) {
     if (!is_local) return connection().claim(size);
     open_ring();
-    if (std::byte* room = ring.claim(size)) return room;
-    if (size > shm::Cell::capacity) ring.widen();
-    return nullptr;
+    return ring.claim(size);
 }
 
 void Peer::settle_when_sent(Send& send, Count amount) {
@@ -68,6 +67,15 @@ bool Peer::try_to_tell(const Notice& notice, std::span<const std::byte> payload)
     publish(notice.kind, notice.header, payload.size());
     return true;
 }
+
+void Peer::tell(Notice notice, std::span<const std::byte> payload) {
+    if (notices_.empty() && try_to_tell(notice, payload)) return;
+    notice.payload.assign(payload.begin(), payload.end());
+    notices_.push_back(std::move(notice));
+    note_backlog();
+}
+
+void Peer::return_credit() { tell(PacketKind::credit, Reference{.amount = std::exchange(owed_, 0)}); }
 
 void Peer::tell_what_waits() {
     while (!notices_.empty() && try_to_tell(notices_.front(), notices_.front().payload)) notices_.pop_front();

@@ -17,7 +17,6 @@ public:
 
     // The link: a ring if the peer shares memory with this process, and otherwise a connection.
 
-    static constexpr Count shortest_fragment = 2 * kibibyte;
     // The most that one packet should carry of a message of `size` bytes.
     Count fragment_size(Count size, bool is_awaited);
     // Where to put the next packet's payload. Null if the link is full.
@@ -39,11 +38,7 @@ public:
     // Sends a packet that is not part of any message's data, now or as soon as there is room.
     template <typename Header>
     void tell(PacketKind kind, const Header& header, std::span<const std::byte> payload = {}) {
-        Notice notice{kind, read_as<RawHeader>(bytes_of(header).data()), {}};
-        if (notices_.empty() && try_to_tell(notice, payload)) return;
-        notice.payload.assign(payload.begin(), payload.end());
-        notices_.push_back(std::move(notice));
-        note_backlog();
+        tell(Notice{kind, read_as<RawHeader>(bytes_of(header).data()), {}}, payload);
     }
     void tell_what_waits();
     bool has_notices() const { return !notices_.empty(); }
@@ -59,7 +54,7 @@ public:
     // The receiver is rid of a message that came unasked.
     void repay(Count size) {
         if ((owed_ += cost_of(size)) >= repayment_) [[unlikely]]
-            tell(PacketKind::credit, Reference{.amount = std::exchange(owed_, 0)});
+            return_credit();
     }
 
     shm::RingWriter ring;
@@ -97,6 +92,8 @@ private:
         std::vector<std::byte> payload;
     };
     void open_ring();
+    void return_credit();
+    void tell(Notice notice, std::span<const std::byte> payload);
     bool try_to_tell(const Notice& notice, std::span<const std::byte> payload);
 
     std::uint32_t packets_published_ = 0;

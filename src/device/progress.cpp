@@ -17,7 +17,7 @@ constexpr int waits_without_yield_after_slow_one = 16;
 std::atomic<int> waits_without_yield{0};
 
 // A thread that finds the lock taken knows that another is making progress there.
-[[gnu::always_inline]] inline bool poll_vci(Vci& vci, bool thorough) {
+bool poll_vci(Vci& vci, bool thorough) {
     const auto run = [&] { return failing_job_on_error([&] { return vci.poll(thorough); }); };
     if (!is_concurrent()) return run();
     if (thorough) {
@@ -29,20 +29,20 @@ std::atomic<int> waits_without_yield{0};
     return run();
 }
 
-bool poll_all_vcis(bool thorough) {
+[[gnu::noinline, gnu::flatten]] bool poll_all_vcis(bool thorough) {
     bool happened = false;
     for (const auto& vci : the_device().vcis)
         if (vci->is_in_use.load(std::memory_order_relaxed)) happened |= poll_vci(*vci, thorough);
     return happened;
 }
 
-[[gnu::always_inline]] inline bool after_polling(bool happened, Activities::Runner runner) {
+bool after_polling(bool happened, Activities::Runner runner) {
     happened |= the_device().activities.run(runner);
     if (happened) the_device().sleepers.wake();
     return happened;
 }
 
-[[gnu::always_inline]] inline bool poll_once(Vci* vci) {
+bool poll_once(Vci* vci) {
     return after_polling(vci && !vci->is_others_turn() ? poll_vci(*vci, false) : poll_all_vcis(false),
                          Activities::Runner::user);
 }
@@ -56,7 +56,7 @@ int spin_count() {
 
 bool poll_everything(Activities::Runner runner) { return after_polling(poll_all_vcis(true), runner); }
 
-bool poll(Vci* vci) {
+[[gnu::flatten]] bool poll(Vci* vci) {
     the_device().helper.note_visit();
     return poll_once(vci);
 }
@@ -72,7 +72,7 @@ void wake_sleepers() {
 Waiter::Waiter(Vci* vci)
     : vci_(vci), took_over_(the_device().helper.take_over()), spins_left_(spin_count()) {}
 
-Waiter::~Waiter() {
+void Waiter::leave() {
     delete sleep_;
     if (took_over_) the_device().helper.hand_back();
 }
@@ -83,7 +83,7 @@ void Waiter::start_over() {
     yielding_since_ = 0;
 }
 
-void Waiter::step() {
+[[gnu::flatten]] void Waiter::step() {
     if (sleep_) [[unlikely]] {
         if (poll_everything(Activities::Runner::user) || !sleep_->arm() || sleep_->nap()) start_over();
     } else if (poll_once(vci_)) {
@@ -96,7 +96,7 @@ void Waiter::step() {
     }
 }
 
-void Waiter::yield_or_sleep() {
+[[gnu::noinline]] void Waiter::yield_or_sleep() {
     const Clock::duration now = Clock::now().time_since_epoch();
     if (yielding_since_ == 0) yielding_since_ = now.count();
     const int shy = waits_without_yield.load(std::memory_order_relaxed);

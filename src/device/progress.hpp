@@ -23,7 +23,9 @@ public:
     explicit Waiter(Vci* vci);
     Waiter(const Waiter&) = delete;
     Waiter& operator=(const Waiter&) = delete;
-    ~Waiter();
+    ~Waiter() {
+        if (sleep_ || took_over_) leave();
+    }
 
     // Makes progress, or lets time pass. Check the condition between calls.
     void step();
@@ -32,6 +34,7 @@ public:
 
 private:
     void yield_or_sleep();
+    void leave();
 
     Vci* vci_;
     bool took_over_;

@@ -37,7 +37,7 @@ Status status_of(const Arrival& arrival) {
 
 // Filling a receive
 
-[[gnu::cold]] void report_truncation(Receive& receive, Count size) {
+[[gnu::cold, gnu::noinline]] void report_truncation(Receive& receive, Count size) {
     receive.status_.bytes = receive.buffer.bytes();
     receive.set_error(Error(ErrorClass::truncate,
                             "the message from rank {} with tag {} has {} bytes, but the buffer holds {}",
@@ -54,7 +54,7 @@ void note_match(Receive& receive, Peer& peer, const Envelope& envelope, Count si
 }
 
 // Drops what lies past the end of a buffer that is too short.
-[[gnu::always_inline]] inline void store(Receive& receive, Count offset, Bytes bytes) {
+void store(Receive& receive, Count offset, Bytes bytes) {
     const auto room = static_cast<std::size_t>(std::max<Count>(receive.status_.bytes - offset, 0));
     const std::size_t size = std::min(bytes.size(), room);
     if (receive.buffer.is_contiguous()) {
@@ -104,7 +104,8 @@ void fetch_through_kernel(Receive& receive, const Offer& offer) {
 void fetch_locally(Receive& receive, const Offer& offer) {
     Peer& peer = *receive.peer;
     if (!peer.way_chooser) peer.way_chooser = std::make_unique<WayChooser>();
-    const Way way = peer.way_chooser->begin(receive.unsettled, can_copy_through_kernel(peer.process), Clock::now());
+    const Way way =
+        peer.way_chooser->begin(receive.unsettled, can_copy_through_kernel(peer.process), Clock::now());
     receive.is_timed = true;
     if (way == Way::kernel_copy) return fetch_through_kernel(receive, offer);
     ask(receive, offer, 0, receive.unsettled, way);
@@ -160,7 +161,7 @@ void accept(Receive& receive, Peer& peer, const Envelope& envelope, const Offer&
     failing_job_on_error([&] {
         accept(receive, peer, arrival.envelope, arrival.offer, std::span(arrival.data(), here));
         free_arrival(arrival);
-        if (!peer.is_local) peer.connection().flush();
+        if (!peer.is_local) peer.connection().flush_unless_burst(receive.is_background_work);
     });
 }
 
@@ -178,7 +179,7 @@ Receive* take_posted(Vci& vci, const Envelope& envelope) {
 }
 
 // Returns whether a receive took it.
-[[gnu::always_inline]] inline bool on_message(Peer& peer, const Envelope& envelope, Bytes data) {
+bool on_message(Peer& peer, const Envelope& envelope, Bytes data) {
     Receive* receive = take_posted(peer.vci, envelope);
     if (!receive) {
         keep_message(peer, envelope, data);
@@ -239,8 +240,7 @@ Envelope wanted_by(const Team& team, Address from) {
     return {team.context().in(from.lane), from.rank, from.tag};
 }
 
-[[gnu::always_inline]] inline Receive* post(Team& team, const Buffer& buffer, Address from,
-                                            Activity* observer, bool is_background_work) {
+Receive* post(Team& team, const Buffer& buffer, Address from, Activity* observer, bool is_background_work) {
     Vci& vci = team.vci();
     const Guard guard(vci.lock);
     auto* receive = new (vci.blocks.take()) Receive(vci, buffer, wanted_by(team, from), observer);
@@ -256,7 +256,7 @@ Envelope wanted_by(const Team& team, Address from) {
 
 }  // namespace
 
-void handle_packet(Peer& peer, PacketKind kind, const std::byte* header, Bytes payload) {
+[[gnu::noinline]] void handle_packet(Peer& peer, PacketKind kind, const std::byte* header, Bytes payload) {
     const auto envelope = read_as<Envelope>(header);
     const auto reference = read_as<Reference>(header);
     switch (kind) {
@@ -276,20 +276,24 @@ void handle_packet(Peer& peer, PacketKind kind, const std::byte* header, Bytes p
     require_well_formed(false);
 }
 
-void drain(Peer& peer, shm::RingReader& ring) {
+[[gnu::flatten]] void drain(Peer& peer, shm::RingReader& ring) {
     constexpr int most_records = 64;  // then the other rings get their turn
     int records = 0;
     do {
-        const shm::Record record = ring.take();
-        if (static_cast<PacketKind>(record.kind) != PacketKind::message) {
-            handle_packet(peer, static_cast<PacketKind>(record.kind), record.header, record.payload);
-            // A long message's sender needs the room, and this process may have one of its own to send.
-            if (record.payload.size() > shm::Cell::capacity) break;
-        } else if (on_message(peer, read_as<Envelope>(record.header), record.payload) &&
-                   peer.vci.posted.empty()) {
-            break;  // the next message is better off in the ring than copied aside before its receive is
-                    // posted
+        const shm::Record record = ring.take(peer.ring.chunks);
+        const auto kind = static_cast<PacketKind>(record.kind);
+        bool has_had_enough = false;
+        if (kind == PacketKind::message) [[likely]] {
+            // The next message is better off in the ring than copied aside before its receive is posted.
+            has_had_enough =
+                on_message(peer, read_as<Envelope>(record.header), record.payload) && peer.vci.posted.empty();
+        } else {
+            handle_packet(peer, kind, record.header, record.payload);
         }
+        if (record.chunk != 0) ring.recycle(record.chunk, peer.ring.chunks);
+        // After a long payload, the writer may need the room, and this process may have data of its own to
+        // send.
+        if (has_had_enough || record.payload.size() > shm::RingWriter::longest_without_chunk) break;
     } while (++records < most_records && ring.has_record());
     ring.release();
 }
@@ -301,6 +305,8 @@ void drop_unexpected_messages(Vci& vci) {
     }
 }
 
+[[gnu::flatten]] void Receive::destroy() { recycle(*this); }
+
 void Receive::cancel() {
     const Guard guard(vci()->lock);
     if (done() || peer) return;
@@ -309,14 +315,15 @@ void Receive::cancel() {
     finish();
 }
 
-RequestPtr start_receive(Team& team, const Buffer& buffer, Address from, Activity* observer) {
+[[gnu::flatten]] RequestPtr start_receive(Team& team, const Buffer& buffer, Address from,
+                                          Activity* observer) {
     const bool is_background_work = buffer.bytes() >= background_size && returns_to_application(from.lane);
     RequestPtr request(post(team, buffer, from, observer, is_background_work));
     if (is_background_work && !request->done()) the_device().helper.hand_over();
     return request;
 }
 
-void receive(Team& team, const Buffer& buffer, Address from, Status& status) {
+[[gnu::flatten]] void receive(Team& team, const Buffer& buffer, Address from, Status& status) {
     const RequestPtr request(post(team, buffer, from, nullptr, false));
     wait(*request);
     status = request->status();

@@ -26,11 +26,10 @@ bool try_whole_message(Peer& peer, std::byte* room, const ConstBuffer& data, con
 }
 
 // Most messages: short, to a rank of this node, with room in the ring. They need no request.
-[[gnu::always_inline]] inline bool try_at_once(Peer& peer, const ConstBuffer& data,
-                                               const Envelope& envelope) {
+bool try_at_once(Peer& peer, const ConstBuffer& data, const Envelope& envelope) {
     const Count size = data.bytes();
-    return size <= Peer::shortest_fragment && peer.sends.empty() && peer.can_afford(size) &&
-           try_whole_message(peer, peer.ring.claim(size), data, envelope);
+    return size <= static_cast<Count>(shm::RingWriter::longest_without_chunk) && peer.sends.empty() &&
+           peer.can_afford(size) && try_whole_message(peer, peer.ring.claim(size), data, envelope);
 }
 
 // The steps of a send return false when the link is full, and are then tried again.
@@ -66,31 +65,28 @@ bool announce(Peer& peer, Send& send) {
     return true;
 }
 
-// Sends the bytes from `next` up to `end` in packets, and moves `next` along.
-bool send_fragments(Peer& peer, const Send& send, PacketKind kind, TransferId receive, Count& next,
-                    Count end, bool uncached = false) {
-    const ConstBuffer& data = send.data;
-    const Count fragment = peer.fragment_size(data.bytes(), send.is_awaited);
-    while (next < end) {
-        const auto size = static_cast<std::size_t>(std::min(fragment, end - next));
-        std::byte* room = peer.claim(size);
-        if (!room) return false;
-        if (uncached && size > cache_line) {
-            shm::copy_uncached(room, data.data() + next, size);
-        } else {
-            pack(data, next, {room, size});
-        }
-        peer.publish(kind, Reference{.receive = receive, .amount = next}, size);
-        next += static_cast<Count>(size);
+// Sends one packet of the bytes from `next` up to `end`, and moves `next` along.
+bool send_fragment(Peer& peer, const Send& send, PacketKind kind, TransferId receive, Count& next, Count end,
+                   bool uncached = false) {
+    const Count fragment = peer.fragment_size(send.data.bytes(), send.is_awaited);
+    const auto size = static_cast<std::size_t>(std::min(fragment, end - next));
+    std::byte* room = peer.claim(size);
+    if (!room) return false;
+    if (uncached && size > cache_line) {
+        shm::copy_uncached(room, send.data.data() + next, size);
+    } else {
+        pack(send.data, next, {room, size});
     }
+    peer.publish(kind, Reference{.receive = receive, .amount = next}, size);
+    next += static_cast<Count>(size);
     return true;
 }
 
 bool advance(Peer& peer, Send& send) {
     if (send.stage == Send::Stage::queued && !announce(peer, send)) return false;
-    if (send.stage == Send::Stage::pushing &&
-        !send_fragments(peer, send, PacketKind::pushed, 0, send.pushed, send.data.bytes()))
-        return false;
+    const Count size = send.data.bytes();
+    while (send.stage == Send::Stage::pushing && send.pushed < size)
+        if (!send_fragment(peer, send, PacketKind::pushed, 0, send.pushed, size)) return false;
     send.stage = Send::Stage::announced;
     peer.sends.remove(send);
     peer.settle_when_sent(send, 1);
@@ -101,14 +97,19 @@ void advance_sends(Peer& peer) {
     while (!peer.sends.empty() && advance(peer, *peer.sends.oldest())) continue;
 }
 
+// A ring gets one fragment a poll. In an exchange, each then goes into the chunk that was just read, which is
+// still in this core's cache.
 void advance_ranges(Peer& peer) {
     while (!peer.ranges.empty()) {
         Peer::Range& range = peer.ranges.front();
-        if (!send_fragments(peer, *range.send, PacketKind::data, range.receive, range.next, range.end,
-                            range.uncached))
+        if (!send_fragment(peer, *range.send, PacketKind::data, range.receive, range.next, range.end,
+                           range.uncached))
             return;
-        peer.settle_when_sent(*range.send, range.end - range.start);
-        peer.ranges.pop_front();
+        if (range.next == range.end) {
+            peer.settle_when_sent(*range.send, range.end - range.start);
+            peer.ranges.pop_front();
+        }
+        if (peer.is_local) return;
     }
 }
 
@@ -132,16 +133,14 @@ struct Outgoing {
     failing_job_on_error([&] {
         if (is_first) advance_sends(peer);
         if (!peer.sends.empty()) peer.note_backlog();
-        // The first send of a burst leaves at once. The others gather in a frame until the next poll.
-        if (!peer.is_local && !(message.is_unattended && peer.connection().is_in_burst()))
-            peer.connection().flush();
+        if (!peer.is_local) peer.connection().flush_unless_burst(message.is_unattended);
     });
     if (message.is_unattended && !send->done()) vci.mark_as_background_work(*send);
     return send;
 }
 
-[[gnu::always_inline]] inline Send* begin_send(Team& team, const ConstBuffer& data, Address to, SendMode mode,
-                                               Activity* observer, bool is_unattended) {
+Send* begin_send(Team& team, const ConstBuffer& data, Address to, SendMode mode, Activity* observer,
+                 bool is_unattended) {
     Vci& vci = team.vci();
     const Guard guard(vci.lock);
     Peer& peer = vci.peer(team.peers(to.lane)[to.rank], team.context().stream());
@@ -153,16 +152,19 @@ struct Outgoing {
 
 }  // namespace
 
-void send(Team& team, const ConstBuffer& data, Address to, SendMode mode) {
+[[gnu::flatten]] void send(Team& team, const ConstBuffer& data, Address to, SendMode mode) {
     if (const RequestPtr request{begin_send(team, data, to, mode, nullptr, false)}) wait(*request);
 }
 
-RequestPtr start_send(Team& team, const ConstBuffer& data, Address to, SendMode mode, Activity* observer) {
+[[gnu::flatten]] RequestPtr start_send(Team& team, const ConstBuffer& data, Address to, SendMode mode,
+                                       Activity* observer) {
     const bool is_unattended = returns_to_application(to.lane);
     RequestPtr request(begin_send(team, data, to, mode, observer, is_unattended));
     if (request && is_unattended && !request->done()) the_device().helper.hand_over();
     return request;
 }
+
+void Send::destroy() { recycle(*this); }
 
 void Send::cancel() {
     const Guard guard(vci()->lock);

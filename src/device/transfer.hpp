@@ -33,8 +33,6 @@ protected:
         : Request(&vci), type_(&type), observer_(observer) {}
 
 private:
-    void destroy() final;
-
     Ref<const Datatype> type_;
     Activity* observer_;
 };
@@ -55,6 +53,7 @@ public:
     }
 
     void cancel() override;
+    void destroy() override;
 
     enum class Stage : std::uint8_t { queued, pushing, announced };
 
@@ -74,6 +73,7 @@ public:
         : Transfer(vci, *its_buffer.type, observer), MatchEntry(wanted), buffer(its_buffer) {}
 
     void cancel() override;
+    void destroy() override;
 
     Buffer buffer;
     bool is_timed = false;  // by the WayChooser

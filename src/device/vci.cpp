@@ -17,6 +17,11 @@ TransferId TransferTable::id_of(Transfer& transfer) {
     return transfer.id;
 }
 
+void TransferTable::forget(TransferId id) {
+    transfers_[id] = nullptr;
+    spare_ids_.push_back(id);
+}
+
 Transfer& TransferTable::find(TransferId id, const Peer& peer, bool is_send) const {
     Transfer* transfer = id < transfers_.size() ? transfers_[id] : nullptr;
     require_well_formed(transfer && transfer->peer == &peer && transfer->is_send == is_send);
@@ -25,14 +30,6 @@ Transfer& TransferTable::find(TransferId id, const Peer& peer, bool is_send) con
 
 void Transfer::settle(Count amount) {
     if ((unsettled -= amount) == 0) finish();
-}
-
-// Dropping the datatype may free its handle, which is no work for under the lock.
-void Transfer::destroy() {
-    Vci& owner = *vci();
-    this->~Transfer();
-    const Guard guard(owner.lock);
-    owner.blocks.give(this);
 }
 
 void Vci::close() {
@@ -67,16 +64,13 @@ bool Vci::send_backlogs() {
     return sent;
 }
 
-bool Vci::poll(bool thorough) {
-    if (thorough) inbox_->check_unwatched_rings();
-    bool happened = inbox_->poll([this](shm::Inbox::Source& source) {
-        if (!source.user) [[unlikely]] {
-            const shm::RingControl& origin = source.ring.control();
-            source.user = &peer_at(the_device().directory.process_of(origin.writer), origin.writer_inbox);
-        }
-        drain(*static_cast<Peer*>(source.user), source.ring);
-    });
-    if (network) happened |= network->poll(happened, thorough);
+Peer& Vci::writer_of(const shm::RingReader& ring) {
+    const shm::RingControl& origin = ring.control();
+    return peer_at(the_device().directory.process_of(origin.writer), origin.writer_inbox);
+}
+
+bool Vci::poll_links(bool rings_were_busy, bool thorough) {
+    bool happened = network && network->poll(rings_were_busy, thorough);
     if (!peers_with_backlog.empty()) happened |= send_backlogs();
     if (network) happened |= network->flush();
     return happened;

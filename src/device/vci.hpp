@@ -6,7 +6,7 @@
 
 #include "base/concurrency.hpp"
 #include "device/context.hpp"
-#include "device/peer.hpp"
+#include "device/protocol.hpp"
 #include "shm/inbox.hpp"
 
 namespace methane::device {
@@ -15,10 +15,7 @@ namespace methane::device {
 class TransferTable {
 public:
     TransferId id_of(Transfer& transfer);
-    void forget(TransferId id) {
-        transfers_[id] = nullptr;
-        spare_ids_.push_back(id);
-    }
+    void forget(TransferId id);
     // These throw unless `peer` has such a transfer with this id.
     Send& send(TransferId id, const Peer& peer) const { return static_cast<Send&>(find(id, peer, true)); }
     Receive& receive(TransferId id, const Peer& peer) const {
@@ -52,7 +49,16 @@ public:
     Peer& peer_at(ProcessId process, int remote_vci);
 
     // Returns whether anything happened. `thorough` leaves nothing for later, as is needed before sleeping.
-    bool poll(bool thorough);
+    bool poll(bool thorough) {
+        if (thorough) inbox_->check_unwatched_rings();
+        const bool rings_were_busy = inbox_->poll([this](shm::Inbox::Source& source) {
+            if (!source.user) [[unlikely]]
+                source.user = &writer_of(source.ring);
+            drain(*static_cast<Peer*>(source.user), source.ring);
+        });
+        const bool has_more_to_do = network || !peers_with_backlog.empty();
+        return (has_more_to_do && poll_links(rings_were_busy, thorough)) || rings_were_busy;
+    }
     // True once in many polls: a thread that keeps to this VCI must look after the others too.
     bool is_others_turn() {
         const auto polls = static_cast<std::uint8_t>(polls_.load(std::memory_order_relaxed) + 1);
@@ -81,6 +87,8 @@ public:
 
 private:
     Peer& meet(ProcessId process, int stream);
+    Peer& writer_of(const shm::RingReader& ring);
+    bool poll_links(bool rings_were_busy, bool thorough);
     bool send_backlogs();
 
     std::atomic<std::uint8_t> polls_{0};
@@ -88,6 +96,15 @@ private:
     std::array<std::vector<Peer*>, most_vcis> peers_by_stream_;
     std::unordered_map<std::int64_t, Peer> peers_;
 };
+
+// Dropping the datatype may free its handle, which is no work for under the lock.
+template <typename Kind>
+void recycle(Kind& transfer) {
+    Vci& owner = *transfer.vci();
+    transfer.~Kind();
+    const Guard guard(owner.lock);
+    owner.blocks.give(&transfer);
+}
 
 inline void Transfer::finish() {
     Vci& owner = *vci();

@@ -40,7 +40,9 @@ void WayChooser::SizeClass::record(int way, float cost) {
     // After a change of way, the data is still in the caches where the old way left it.
     if (std::exchange(last_way, way) == way) {
         // A late sender or an interrupt only ever adds time, so bad news is believed slowly.
-        own.cost = own.cost == 0 || cost < own.cost ? cost : own.cost + (std::min(cost, 2 * own.cost) - own.cost) / 8;
+        own.cost = own.cost == 0 || cost < own.cost
+                       ? cost
+                       : own.cost + (std::min(cost, 2 * own.cost) - own.cost) / 8;
     }
     for (Estimate& estimate : estimates) estimate.spent_since += own.cost;
     own.spent_since = 0;
@@ -62,7 +64,8 @@ Way WayChooser::begin(Count size, bool kernel_copy_allowed, Clock::time_point no
 
 void WayChooser::end(Clock::time_point now) {
     if (--batch_.unfinished > 0 || batch_.messages == longest_batch) return;
-    batch_.size_class->record(batch_.way, static_cast<float>((now - batch_.start).count()) / static_cast<float>(batch_.bytes));
+    batch_.size_class->record(
+        batch_.way, static_cast<float>((now - batch_.start).count()) / static_cast<float>(batch_.bytes));
 }
 
 }  // namespace methane::device

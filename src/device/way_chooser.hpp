@@ -8,8 +8,9 @@
 namespace methane::device {
 
 // Picks how long messages cross shared memory. The fastest way depends on the processor, on where the two
-// cores lie (which a hypervisor changes from second to second) and on what is in their caches. So the receiver
-// times its messages, uses the cheapest way for each size, and spends a small share on retrying the others.
+// cores lie (which a hypervisor changes from second to second) and on what is in their caches. So the
+// receiver times its messages, uses the cheapest way for each size, and spends a small share on retrying the
+// others.
 //
 // Messages that overlap in time form a batch, which goes one way and is timed as a whole.
 class WayChooser {

@@ -1,4 +1,5 @@
 libcore_la_SOURCES += \
+    src/shm/chunks.hpp \
     src/shm/doorbell.cpp src/shm/doorbell.hpp \
     src/shm/handover.cpp src/shm/handover.hpp \
     src/shm/inbox.cpp src/shm/inbox.hpp \

@@ -45,8 +45,8 @@ public:
     Segment& segment() { return segment_; }
     Doorbell& doorbell() { return doorbell_; }
 
-    // Large rings stream faster, but only a few may take the memory. Returns whether one more may.
-    bool grant_wide_ring() { return wide_rings_left_.load() > 0 && wide_rings_left_.fetch_sub(1) > 0; }
+    // Returns whether one more of this process's rings may touch its chunks.
+    bool grant_chunks() { return chunk_grants_left_.load() > 0 && chunk_grants_left_.fetch_sub(1) > 0; }
 
 private:
     struct Lobby;
@@ -59,7 +59,7 @@ private:
     Mapping roster_;
     Member* members_;
     Doorbell doorbell_;
-    std::atomic<int> wide_rings_left_{8};
+    std::atomic<int> chunk_grants_left_{8};
 };
 
 }  // namespace methane::shm

@@ -11,6 +11,7 @@ void RingEnd::attach(Machine& machine, std::uint64_t offset) {
     cells_ = reinterpret_cast<Cell*>(control_ + 1);
     cell_mask_ = shape.cells - 1;
     data_ = memory_.data() + shape.data_start();
+    chunk_area_ = {offset + shape.chunks_start(), memory_.data() + shape.chunks_start(), shape.chunks};
 }
 
 void RingWriter::open(Machine& machine, int own_inbox, int reader, int reader_inbox) {
@@ -20,13 +21,19 @@ void RingWriter::open(Machine& machine, int own_inbox, int reader, int reader_in
     other_ = &machine.member(reader);
     reader_inbox_ = reader_inbox;
     count_limit_ = shape.cells;
-    data_mask_ = shape.wide_data - 1;
+    data_mask_ = shape.data - 1;
     control_->writer = machine.own_index();
     control_->writer_inbox = own_inbox;
 }
 
-void RingWriter::widen() {
-    if (window_ <= data_mask_ && machine_->grant_wide_ring()) window_ = data_mask_ + 1;
+void RingWriter::ask_for_chunks() {
+    if (!chunks.is_supplied() && machine_->grant_chunks()) chunks.supply(chunk_area_);
+}
+
+std::byte* RingWriter::claim_long(std::size_t size) {
+    claimed_chunk_ = chunks.is_supplied() ? chunks.take(control_->returns) : 0;
+    if (claimed_chunk_ != 0) return chunks.address_of(claimed_chunk_);
+    return size <= (data_mask_ + 1) / 2 ? claim_data(size) : nullptr;
 }
 
 // Reads the reader's count, which costs a cache miss, so only when the ring looks full.

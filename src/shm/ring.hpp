@@ -1,7 +1,7 @@
 // A queue of records from one process to another, with one writer and one reader.
 //
 // Each record takes one cell, a cache line that holds its flag, its header and a short payload, so that a
-// small message is one transfer between cores. A longer payload lies in the ring's data area.
+// small message is one transfer between cores. A longer payload lies in the ring's data area, or in a chunk.
 #pragma once
 
 #include <array>
@@ -9,6 +9,7 @@
 #include <memory>
 #include <span>
 
+#include "shm/chunks.hpp"
 #include "shm/machine.hpp"
 
 namespace methane::shm {
@@ -23,32 +24,39 @@ struct alignas(cache_line) Cell {
     std::byte header[header_size];
     union {
         std::byte payload[capacity];
-        std::uint32_t data_offset;
+        struct {
+            Chunk chunk;  // if 0, the payload is in the data area
+            std::uint32_t data_offset;
+        } place;
     };
 };
 static_assert(sizeof(Cell) == cache_line);
 
-// The start of a ring's extent. The cells follow, and then the data area.
+// The start of a ring's extent. The cells follow, then the data area, and then its chunks.
 struct RingControl {
     int writer, writer_inbox;  // who to answer
     std::uint64_t earlier_knock;
     std::atomic<bool> watched;  // if not, the writer must knock
     alignas(sharing_distance) std::atomic<std::uint32_t> consumed;
+    alignas(sharing_distance) ChunkReturns returns;
 };
 
 // A machine with more ranks has quadratically more rings, so they are smaller.
 struct RingShape {
-    static constexpr std::uint32_t narrow_data = 32 * 1024;
-
     explicit RingShape(int members)
-        : cells(members <= 16 ? 1024 : members <= 64 ? 256 : 64), wide_data(1024 * (members <= 4 ? 1024 : 256)) {}
+        : cells(members <= 16   ? 1024
+                : members <= 64 ? 256
+                                : 64),
+          data(1024 * (members <= 4 ? 128 : 32)),
+          chunks(members <= 4 ? ChunkArea::most_chunks : 8) {}
 
     std::uint64_t data_start() const {
         return Segment::whole_pages(sizeof(RingControl) + cells * sizeof(Cell));
     }
-    std::uint64_t bytes() const { return data_start() + wide_data; }
+    std::uint64_t chunks_start() const { return data_start() + data; }
+    std::uint64_t bytes() const { return chunks_start() + chunks * chunk_size; }
 
-    std::uint32_t cells, wide_data;  // powers of two
+    std::uint32_t cells, data, chunks;  // powers of two
 };
 
 // What both ends have: the ring's memory, and their place in it.
@@ -66,6 +74,7 @@ protected:
     Machine* machine_ = nullptr;
     Member* other_ = nullptr;
     std::uint64_t offset_ = 0;
+    ChunkArea chunk_area_;
     Mapping memory_;
 };
 
@@ -74,15 +83,16 @@ public:
     bool is_open() const { return cells_ != nullptr; }
     void open(Machine& machine, int own_inbox, int reader, int reader_inbox);
 
+    // Long payloads stream faster through chunks, but a process may touch only so much memory for them.
+    void ask_for_chunks();
     // No record may be longer.
-    std::size_t largest_payload() const { return window_ / 2; }
-    // Uses the whole data area from now on, if the process can spare the memory.
-    void widen();
+    std::size_t largest_payload() const { return chunks.is_supplied() ? chunk_size : (data_mask_ + 1) / 2; }
 
     // Where to put the next record's payload. Null if the ring is full or not open.
     std::byte* claim(std::size_t size) {
         if (count_ == count_limit_ && !reclaim()) return nullptr;
-        return size <= Cell::capacity ? next_cell().payload : claim_data(size);
+        if (size <= Cell::capacity) return next_cell().payload;
+        return size <= longest_without_chunk ? claim_data(size) : claim_long(size);
     }
 
     // Follows claim(). The cell is written last and in one go, since the reader is pulling on its line.
@@ -90,11 +100,14 @@ public:
     void publish(std::uint8_t kind, const Header& header, std::size_t size) {
         static_assert(sizeof(Header) == header_size);
         Cell& cell = next_cell();
-        if (size > Cell::capacity) cell.data_offset = claimed_offset_;
+        if (size > Cell::capacity) cell.place = {claimed_chunk_, claimed_offset_};
         data_ends_[count_ & cell_mask_] = data_end_;
         std::memcpy(cell.header, &header, header_size);
         cell.kind_and_size = static_cast<std::uint32_t>(size) << 8 | kind;
         cell.stamp.store(++count_, std::memory_order_release);
+
+        // In a stream, this saves waiting for each line to be taken from the reader's cache in turn.
+        prefetch_for_writing(&cells_[(count_ + 4) & cell_mask_]);
 
         std::atomic_signal_fence(std::memory_order_seq_cst);
         if (!control_->watched.load(std::memory_order_relaxed)) [[unlikely]]
@@ -102,25 +115,33 @@ public:
         machine_->doorbell().ring_if_wanted(other_->button);
     }
 
+    static constexpr std::size_t longest_without_chunk = 2048;
+
+    ChunkStock chunks;
+
 private:
     bool reclaim();
     void knock();
+    std::byte* claim_long(std::size_t size);
 
     std::byte* claim_data(std::size_t size) {
         const auto room = static_cast<std::uint32_t>((size + cache_line - 1) / cache_line * cache_line);
         std::uint32_t start = data_end_;
-        if ((start & data_mask_) + room > window_) start += -start & data_mask_;
+        if ((start & data_mask_) + room > data_mask_ + 1)
+            start += -start & data_mask_;  // skips to the next lap
         const auto fits = [&] { return start + room - data_freed_ <= data_mask_ + 1; };
         if (!fits() && !(reclaim() && fits())) return nullptr;
         data_end_ = start + room;
+        claimed_chunk_ = 0;
         claimed_offset_ = start & data_mask_;
         return data_ + claimed_offset_;
     }
 
     std::uint32_t count_limit_ = 0;
-    // Data positions only grow (and wrap). A lap covers `window_` bytes of the area and skips the rest.
-    std::uint32_t data_end_ = 0, data_freed_ = 0, claimed_offset_ = 0;
-    std::uint32_t window_ = RingShape::narrow_data, data_mask_ = 0;
+    // Positions in the data area only grow (and wrap), and are masked to give offsets.
+    std::uint32_t data_end_ = 0, data_freed_ = 0, data_mask_ = 0;
+    std::uint32_t claimed_offset_ = 0;
+    Chunk claimed_chunk_ = 0;
     std::unique_ptr<std::uint32_t[]> data_ends_;  // by cell
     int reader_inbox_ = 0;
 };
@@ -129,6 +150,7 @@ struct Record {
     std::uint8_t kind;
     const std::byte* header;
     std::span<const std::byte> payload;
+    Chunk chunk;  // or 0
 };
 
 class RingReader : RingEnd {
@@ -138,14 +160,19 @@ public:
     RingControl& control() const { return *control_; }
 
     bool has_record() const { return next_cell().stamp.load(std::memory_order_acquire) == count_ + 1; }
-    // The record stays valid until release().
-    Record take() {
+    // The record stays valid until release(). `chunks` are those of the ring that goes the other way.
+    Record take(ChunkStock& chunks) {
         const Cell& cell = next_cell();
         ++count_;
+        const auto kind = static_cast<std::uint8_t>(cell.kind_and_size);
         const std::size_t size = cell.kind_and_size >> 8;
-        const std::byte* payload = size <= Cell::capacity ? cell.payload : data_ + cell.data_offset;
-        return {static_cast<std::uint8_t>(cell.kind_and_size), cell.header, {payload, size}};
+        if (size <= Cell::capacity) return {kind, cell.header, {cell.payload, size}, 0};
+        if (cell.place.chunk == 0) return {kind, cell.header, {data_ + cell.place.data_offset, size}, 0};
+        chunks.learn_of(chunk_area_);
+        return {kind, cell.header, {chunks.address_of(cell.place.chunk), size}, cell.place.chunk};
     }
+    // For a record with a chunk, before release().
+    void recycle(Chunk chunk, ChunkStock& chunks) { chunks.keep_or_return(chunk, control_->returns); }
     // Gives the room of the records taken back to the writer, which may have gone to sleep for want of it.
     void release() {
         control_->consumed.store(count_, std::memory_order_release);

@@ -33,10 +33,11 @@ protected:
     std::vector<Written> read() {
         std::vector<Written> records;
         inbox.poll([&](Inbox::Source& source) {
-            const Record record = source.ring.take();
+            const Record record = source.ring.take(unsupplied);
             Header header;
             std::memcpy(&header, record.header, sizeof header);
             records.push_back({record.kind, header, {record.payload.begin(), record.payload.end()}});
+            if (record.chunk != 0) source.ring.recycle(record.chunk, unsupplied);
             source.ring.release();
         });
         return records;
@@ -44,6 +45,7 @@ protected:
 
     Machine machine{Segment::create_file(), 1, 0, {1, {0}, std::nullopt}};
     Inbox inbox{machine, 0};
+    ChunkStock unsupplied;
 };
 
 TEST_F(Rings, DeliverRandomRecordsInOrderThroughManyLaps) {
@@ -53,7 +55,7 @@ TEST_F(Rings, DeliverRandomRecordsInOrderThroughManyLaps) {
     std::deque<Written> model;
     int times_full = 0;
     for (int step = 0; step < 40000; ++step) {
-        if (step == 20000) writer.widen();
+        if (step == 20000) writer.ask_for_chunks();
         if (random() % 10 < (step / 4000 % 2 == 0 ? 8U : 2U)) {
             const std::size_t limit = std::min(writer.largest_payload(), std::size_t{1} << random() % 17);
             Written record{static_cast<std::uint8_t>(random()), {random(), random()}, {}};

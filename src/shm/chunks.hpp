@@ -1,0 +1,80 @@
+// Buffers for long payloads, which the two rings between a pair of processes share.
+//
+// Writing is cheapest into lines that the other core has not read since this one had them. So a reader keeps
+// the chunk that it has just emptied for its own next message, and gives chunks back only when it has plenty.
+#pragma once
+
+#include <atomic>
+#include <cstddef>
+#include <cstdint>
+#include <vector>
+
+namespace methane::shm {
+
+// Its offset in the segment, which is never 0.
+using Chunk = std::uint64_t;
+inline constexpr std::size_t chunk_size = 32 * 1024;
+
+// The chunks that came with one ring, as this process has mapped them.
+struct ChunkArea {
+    static constexpr std::uint32_t most_chunks = 32;
+
+    bool holds(Chunk chunk) const { return chunk - first < count * chunk_size; }
+
+    Chunk first = 0;
+    std::byte* data = nullptr;
+    std::uint32_t count = 0;
+};
+
+// In shared memory: the way back from a ring's reader to its writer. It has room for all of the pair's
+// chunks.
+struct ChunkReturns {
+    static constexpr std::uint32_t capacity = 2 * ChunkArea::most_chunks;
+
+    std::atomic<std::uint32_t> count;
+    Chunk chunks[capacity];
+};
+
+// The chunks that one process of a pair may fill.
+class ChunkStock {
+public:
+    bool is_supplied() const { return own_.count > 0; }
+    void supply(const ChunkArea& own) {
+        own_ = own;
+        for (std::uint32_t index = own.count; index-- > 0;) spare_.push_back(own.first + index * chunk_size);
+    }
+    void learn_of(const ChunkArea& others) { others_ = others; }
+
+    std::byte* address_of(Chunk chunk) const {
+        const ChunkArea& area = own_.holds(chunk) ? own_ : others_;
+        return area.data + (chunk - area.first);
+    }
+
+    // 0 if there is none for now.
+    Chunk take(const ChunkReturns& from_reader) {
+        if (spare_.empty()) {
+            const std::uint32_t returned = from_reader.count.load(std::memory_order_acquire);
+            while (collected_ != returned)
+                spare_.push_back(from_reader.chunks[collected_++ % ChunkReturns::capacity]);
+            if (spare_.empty()) return 0;
+        }
+        const Chunk chunk = spare_.back();
+        spare_.pop_back();
+        return chunk;
+    }
+
+    // For a chunk that has been read.
+    void keep_or_return(Chunk chunk, ChunkReturns& to_writer) {
+        if (is_supplied() && spare_.size() < own_.count + own_.count / 2) return spare_.push_back(chunk);
+        const std::uint32_t count = to_writer.count.load(std::memory_order_relaxed);
+        to_writer.chunks[count % ChunkReturns::capacity] = chunk;
+        to_writer.count.store(count + 1, std::memory_order_release);
+    }
+
+private:
+    ChunkArea own_, others_;
+    std::vector<Chunk> spare_;  // the last read is the first filled
+    std::uint32_t collected_ = 0;
+};
+
+}  // namespace methane::shm
