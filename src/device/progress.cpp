@@ -8,7 +8,7 @@ namespace methane::device {
 namespace {
 
 // Some tens of microseconds: longer than a busy peer takes to answer, and about what a wake-up costs.
-constexpr int spins = 2048, network_spins = 64;
+constexpr int spins = 2048, network_spins = 256;
 constexpr Clock::duration yielding_time = 2ms;
 // A yield that takes this long gave the core to someone who computes. Sleepers get it back sooner.
 constexpr Clock::duration slow_yield = 1ms;
