@@ -39,8 +39,9 @@ struct ChunkReturns {
 class ChunkStock {
 public:
     bool is_supplied() const { return own_.count > 0; }
-    void supply(const ChunkArea& own) {
+    void supply(const ChunkArea& own, const ChunkReturns& from_reader) {
         own_ = own;
+        from_reader_ = &from_reader;
         for (std::uint32_t index = own.count; index-- > 0;) spare_.push_back(own.first + index * chunk_size);
     }
     void learn_of(const ChunkArea& others) { others_ = others; }
@@ -51,13 +52,9 @@ public:
     }
 
     // 0 if there is none for now.
-    Chunk take(const ChunkReturns& from_reader) {
-        if (spare_.empty()) {
-            const std::uint32_t returned = from_reader.count.load(std::memory_order_acquire);
-            while (collected_ != returned)
-                spare_.push_back(from_reader.chunks[collected_++ % ChunkReturns::capacity]);
-            if (spare_.empty()) return 0;
-        }
+    Chunk take() {
+        if (spare_.empty() && is_supplied()) collect();
+        if (spare_.empty()) return 0;
         const Chunk chunk = spare_.back();
         spare_.pop_back();
         return chunk;
@@ -65,13 +62,28 @@ public:
 
     // For a chunk that has been read.
     void keep_or_return(Chunk chunk, ChunkReturns& to_writer) {
-        if (is_supplied() && spare_.size() < own_.count + own_.count / 2) return spare_.push_back(chunk);
+        if (is_short_of_chunks()) return spare_.push_back(chunk);
         const std::uint32_t count = to_writer.count.load(std::memory_order_relaxed);
         to_writer.chunks[count % ChunkReturns::capacity] = chunk;
         to_writer.count.store(count + 1, std::memory_order_release);
     }
 
 private:
+    void collect() {
+        const std::uint32_t returned = from_reader_->count.load(std::memory_order_acquire);
+        while (collected_ != returned)
+            spare_.push_back(from_reader_->chunks[collected_++ % ChunkReturns::capacity]);
+    }
+
+    // Counting those that wait to be collected, a process holds at most three quarters of the pair's chunks.
+    // So the other is never left without.
+    bool is_short_of_chunks() {
+        if (!is_supplied()) return false;
+        collect();
+        return spare_.size() < own_.count + own_.count / 2;
+    }
+
+    const ChunkReturns* from_reader_ = nullptr;
     ChunkArea own_, others_;
     std::vector<Chunk> spare_;  // the last read is the first filled
     std::uint32_t collected_ = 0;

@@ -27,11 +27,11 @@ void RingWriter::open(Machine& machine, int own_inbox, int reader, int reader_in
 }
 
 void RingWriter::ask_for_chunks() {
-    if (!chunks.is_supplied() && machine_->grant_chunks()) chunks.supply(chunk_area_);
+    if (!chunks.is_supplied() && machine_->grant_chunks()) chunks.supply(chunk_area_, control_->returns);
 }
 
 std::byte* RingWriter::claim_long(std::size_t size) {
-    claimed_chunk_ = chunks.is_supplied() ? chunks.take(control_->returns) : 0;
+    claimed_chunk_ = chunks.take();
     if (claimed_chunk_ != 0) return chunks.address_of(claimed_chunk_);
     return size <= (data_mask_ + 1) / 2 ? claim_data(size) : nullptr;
 }
