@@ -17,7 +17,8 @@ def declaration(parameter: Parameter, is_wide: bool) -> str:
         return c_type.format(name)
     if parameter.limit:
         return f"char *{name}"
-    if parameter.is_array:
+    # gcc warns of an overflow when MPI_STATUSES_IGNORE is passed for an array.
+    if parameter.is_array and c_type != "MPI_Status":
         return f"{c_type} {name}[]" if writable else f"const {c_type} {name}[]"
     if c_type.endswith("*"):  # MPI declares a pointer to a void * as void * too
         return c_type + name

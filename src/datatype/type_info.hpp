@@ -13,11 +13,14 @@ namespace methane {
 // Numbers that C++20 has no name for. Fortran has them as INTEGER16, REAL2 and REAL16.
 using Int128 = __int128_t;
 using Uint128 = __uint128_t;
-#if defined(__x86_64__)
+#if defined(__x86_64__) && !defined(__clang__)
 using Half = _Float16;
-using Quad = __float128;
 #else
 using Half = __fp16;
+#endif
+#if defined(__x86_64__)
+using Quad = __float128;
+#else
 using Quad = long double;
 #endif
 
