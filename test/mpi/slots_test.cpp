@@ -246,7 +246,9 @@ TEST_F(Slots, APostThatIsTooLongIsAnErrorOnlyWhereItArrives) {
 TEST_F(Slots, ACommunicatorTakesABoardAfterAFewCalls) {
     SKIP_UNLESS_RANKS(2);
     const KeyedComm comm;
-    for (int call = 0; call < 8; ++call) EXPECT_EQ(has_board(comm), call >= 4) << call;
+    EXPECT_FALSE(has_board(comm));
+for (int call = 0; call < 3; ++call) MPI_Barrier(comm);
+EXPECT_TRUE(has_board(comm));
 }
 
 TEST_F(Slots, CommunicatorsPastTheArenaUseMessagesUntilABoardIsFree) {

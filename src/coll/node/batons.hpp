@@ -42,7 +42,9 @@ public:
     }
 
     bool any() const { return held_ > 0; }
-    std::byte* take() { return buffers_[--held_]; }
+    std::byte* take() { return last_given_ = buffers_[--held_]; }
+    // Where the other rank is likely to post next.
+    std::byte* last_given() const { return last_given_; }
     // For the data of a post that this rank is through with.
     void keep_if_baton(std::byte* data) {
         if (data >= start_) buffers_[held_++] = data;
@@ -54,6 +56,7 @@ private:
     std::byte* start_;  // batons are the last thing on a board
     std::array<std::byte*, 2 * per_rank> buffers_{};
     int held_ = 0;
+    std::byte* last_given_ = nullptr;
 };
 
 }  // namespace methane::coll::node

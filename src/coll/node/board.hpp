@@ -60,6 +60,7 @@ public:
         return begin(steps);
     }
     Cell& opening_cell(int rank) const { return *opening_cells_[rank]; }
+    std::byte* last_baton_given() const { return buffer_batons_.last_given(); }
     void take_baton(const Post& post) { buffer_batons_.keep_if_baton(post.data); }
 
     // Posting is these three in turn. Repeat make_room() until it asks for no wait. A rank may have one post

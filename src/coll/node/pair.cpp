@@ -7,6 +7,19 @@
 namespace methane::coll::node {
 namespace {
 
+// Equal to `post`. But if the guess is right, the processor can fetch the data while the cell is still on its
+// way, since it predicts branches and not addresses.
+Post guessing(const Post& post, const Post& guess) {
+    std::uintptr_t difference =
+        (reinterpret_cast<std::uintptr_t>(post.data) ^ reinterpret_cast<std::uintptr_t>(guess.data)) |
+        (post.part_bytes ^ guess.part_bytes);
+    asm("" : "+r"(difference));  // or the compiler would see that the two are the same
+    if (difference == 0) [[likely]]
+        return guess;
+    asm volatile("");  // and this keeps it a branch
+    return post;
+}
+
 class Pair {
 public:
     explicit Pair(Subteam& ranks) : board_(ranks.size() == 2 ? Tenancy::board_of(ranks) : nullptr) {}
@@ -20,11 +33,12 @@ public:
     // Posts `outgoing` unless it is null, calls `meanwhile`, and if this rank `reads`, passes the other's
     // post to `use`, which returns whether it had an acceptable length.
     template <typename Meanwhile, typename Use>
-    void trade(const ConstBuffer* outgoing, bool reads, Count expected, const Meanwhile& meanwhile,
-               const Use& use) const {
+    void trade(const ConstBuffer* outgoing, bool reads, Count expected, bool may_guess,
+               const Meanwhile& meanwhile, const Use& use) const {
         Board& board = *board_;
         const int me = this->me(), other = this->other();
         const Step step = board.begin_as_pair(1, outgoing != nullptr, reads);
+        std::byte* const baton = may_guess ? board.last_baton_given() : nullptr;
         if (outgoing) {
             const Count bytes = outgoing->bytes();
             while (const Awaited room = board.make_room(step, bytes, true)) board.wait(room);
@@ -35,10 +49,11 @@ public:
         }
         meanwhile();
         if (!reads) return board.finish(step);
-        const Cell& cell = board.opening_cell(other);
+        Cell& cell = board.opening_cell(other);
         board.wait({&cell.step, step});
         board.note_all_finished(step - 1);
-        const Post post = board.post_in(cell);
+        const Post post =
+            guessing(board.post_in(cell), {expected > Cell::capacity ? baton : cell.payload, expected});
         const bool is_acceptable = use(post);
         board.take_baton(post);
         board.finish(step);
@@ -49,7 +64,7 @@ public:
     template <typename Meanwhile>
     void move(const ConstBuffer* outgoing, const Buffer* incoming, const Meanwhile& meanwhile) const {
         const Count room = incoming ? incoming->bytes() : 0;
-        trade(outgoing, incoming != nullptr, room, meanwhile, [&](const Post& post) {
+        trade(outgoing, incoming != nullptr, room, true, meanwhile, [&](const Post& post) {
             copy_out(post.data, *incoming, 0, std::min(post.part_bytes, room));
             return post.part_bytes <= room;
         });
@@ -58,7 +73,9 @@ public:
     void fold(const ConstBuffer* outgoing, bool folds, const basic::Reduction& job) const {
         const Count bytes = job.input.bytes();
         const bool is_first = me() == 0;
-        trade(outgoing, folds, bytes, nothing, [&](const Post& post) {
+        // An op that runs ahead through a long post takes its lines from a rank that is still writing them.
+        const bool may_guess = !outgoing || bytes <= 2 * kibibyte;
+        trade(outgoing, folds, bytes, may_guess, nothing, [&](const Post& post) {
             job.op->combine(is_first ? job.input.address : post.data,
                             is_first ? post.data : job.input.address, job.result.address, job.input.count,
                             *job.input.type);
@@ -82,7 +99,7 @@ bool can_fold(const Pair& pair, const ConstBuffer& input, const Parameters& para
     const Pair pair(ranks);
     if (!pair.takes_in_one_step(0, parameters)) return false;
     const ConstBuffer empty;
-    pair.trade(&empty, true, 0, Pair::nothing, [](const Post&) { return true; });
+    pair.trade(&empty, true, 0, true, Pair::nothing, [](const Post&) { return true; });
     return true;
 }
 
