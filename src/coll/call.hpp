@@ -6,6 +6,7 @@
 #include <memory>
 
 #include "coll/subteam.hpp"
+#include "device/landing.hpp"
 #include "device/messaging.hpp"
 #include "device/progress.hpp"
 
@@ -37,6 +38,14 @@ public:
     // For a receive that is awaited at once, which a blocking call can do without a request.
     virtual Transfer receive_next(const Buffer& buffer, device::Address from) {
         return post_receive(buffer, from);
+    }
+    // Puts, as in device/landing.hpp. A transport need not have them.
+    virtual device::Landing open_landing(std::span<std::byte> /*memory*/, device::Address /*writer*/) {
+        return {};
+    }
+    virtual std::optional<Transfer> post_put(std::span<const std::byte> /*data*/, device::Address /*to*/,
+                                             const device::Landing::Key& /*key*/) {
+        return std::nullopt;
     }
 
     Form form() const { return form_; }

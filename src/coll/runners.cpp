@@ -30,6 +30,13 @@ public:
         }
         return nullptr;
     }
+    device::Landing open_landing(std::span<std::byte> memory, device::Address writer) final {
+        return {*team(), team()->peers(writer.lane)[writer.rank], memory};
+    }
+    std::optional<Transfer> post_put(std::span<const std::byte> data, device::Address to,
+                                     const device::Landing::Key& key) final {
+        return device::start_put(*team(), data, team()->peers(to.lane)[to.rank], key, observer_);
+    }
 
     void take_turn(const Turns& turns, std::uint64_t ticket) {
         now_serving_ = &turns.now_serving();

@@ -103,6 +103,16 @@ public:
     Transfer post_receive(const Buffer& buffer, int from) const {
         return from == proc_null ? nullptr : call_->post_receive(buffer, address(from));
     }
+    // Lets another rank put into the buffer, once it has the landing's key.
+    device::Landing open_landing(const Buffer& buffer, int writer) const {
+        if (!buffer.is_contiguous()) return {};
+        return call_->open_landing(std::span(buffer.data(), buffer.bytes()), address(writer));
+    }
+    // The transfer ends when the data has arrived. There is none if the data must go as a message instead.
+    std::optional<Transfer> post_put(const ConstBuffer& data, int to, const device::Landing::Key& key) const {
+        if (!data.is_contiguous()) return std::nullopt;
+        return call_->post_put(std::span(data.data(), data.bytes()), address(to), key);
+    }
     // These leave null what they have waited for.
     WaitFor<goal::All> wait(Transfer& transfer) const { return wait_all({&transfer, 1}); }
     WaitFor<goal::All> wait_all(std::span<Transfer> transfers) const { return {*call_, {transfers}}; }

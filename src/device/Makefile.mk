@@ -4,6 +4,7 @@ libcore_la_SOURCES += \
     src/device/device.cpp src/device/device.hpp \
     src/device/directory.cpp src/device/directory.hpp \
     src/device/helper.cpp src/device/helper.hpp \
+    src/device/landing.cpp src/device/landing.hpp \
     src/device/matching.cpp src/device/matching.hpp \
     src/device/memory.cpp src/device/memory.hpp \
     src/device/messaging.hpp \

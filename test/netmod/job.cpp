@@ -5,6 +5,7 @@
 #include <fstream>
 #include <set>
 #include <string>
+#include <vector>
 
 namespace {
 
@@ -66,6 +67,12 @@ void access_window(int rank, int size, const char* ops) {
     require(seen[0] == 1 && seen[1] == 1 && seen[2] == 5);
 }
 
+void exchange_blocks(int rank, int size) {
+    std::vector<int> sent(size, rank), received(size, -1);
+    MPI_Alltoall(sent.data(), 1, MPI_INT, received.data(), 1, MPI_INT, MPI_COMM_WORLD);
+    for (int other = 0; other < size; ++other) require(received[other] == other);
+}
+
 void print_libraries() {
     std::ifstream maps("/proc/self/maps");
     std::set<std::string> files;
@@ -77,7 +84,7 @@ void print_libraries() {
 
 }  // namespace
 
-// job collectives ROUNDS | objects | window OPS | libraries
+// job collectives ROUNDS | objects | alltoall | window OPS | libraries
 int main(int argc, char** argv) {
     MPI_Init(&argc, &argv);
     int rank = 0, size = 0;
@@ -88,6 +95,7 @@ int main(int argc, char** argv) {
         for (int rounds = std::stoi(argv[2]); rounds > 0; --rounds) run_collectives(rank, size);
     }
     if (task == "objects" && rank == 0) make_and_free_objects();
+    if (task == "alltoall") exchange_blocks(rank, size);
     if (task == "window") access_window(rank, size, argv[2]);
     if (task == "libraries" && rank == 0) print_libraries();
     return MPI_Finalize();

@@ -53,6 +53,28 @@ Task pairwise_synchronized(View view, Alltoall job, const Parameters& parameters
     return paced(view, job, static_cast<Pacing>(parameters.variant));
 }
 
+// The message that ends a step is empty after a put, and carries the block where no put can.
+Task pairwise_rma(View view, Alltoall job, const Parameters&) {
+    copy_own_block(view, job);
+    for (int step = 1; step < view.size(); ++step) {
+        const Partners partners = pairwise_partners(view.rank(), view.size(), step);
+        const Buffer incoming = job.receive[partners.from];
+        const device::Landing landing = view.open_landing(incoming, partners.from);
+        device::Landing::Key key;
+        const ConstBuffer own_key = bytes_at(&landing.key(), sizeof key);
+        const Buffer partners_key = bytes_at(&key, sizeof key);
+        co_await view.exchange(own_key, partners.from, partners_key, partners.to);
+
+        ConstBuffer outgoing = job.send[partners.to];
+        std::optional<Transfer> put = view.post_put(outgoing, partners.to, key);
+        if (put) {
+            co_await view.wait(*put);
+            outgoing = {};
+        }
+        co_await view.exchange(outgoing, partners.to, incoming, partners.from);
+    }
+}
+
 // Two ranks swap their blocks in one step, so only one block has to be set aside.
 Task pairwise_in_place(View view, Alltoall job, const Parameters&) {
     copy_own_block(view, job);
@@ -212,6 +234,11 @@ constexpr Algorithm rows[] = {
      .run = pairwise_synchronized,
      .needs = Fact::separate_buffers,
      .variants = {"handshake", "barrier_per_step", "one_barrier"}},
+    {.name = "pairwise_rma",
+     .summary = "Pairwise, with each block put straight into its place; 2(p-1) rounds and p-1 puts",
+     .run = pairwise_rma,
+     .needs = Fact::separate_buffers,
+     .only_for = Collective::alltoall},
     {.name = "pairwise_in_place",
      .summary = "Pairs swap their blocks, with one block of scratch; p rounds of one block",
      .run = pairwise_in_place},

@@ -86,6 +86,12 @@ TEST_F(UcxJobs, WindowsUseTheNetmodsPutAndGetAndWithAPromiseItsAtomics) {
     EXPECT_EQ(job.output + job.errors, "");
 }
 
+TEST_F(UcxJobs, PairwiseRmaPutsEachBlock) {
+    const std::string settings =
+        "METHANE_VERBOSE=2 METHANE_NETMOD=ucx METHANE_NODES=3 METHANE_COLL_ALLTOALL=pairwise_rma";
+    EXPECT_THAT(run_job(settings, 3, "alltoall").errors, HasSubstr(" 2 puts"));
+}
+
 TEST(Jobs, EachNetmodRunsAJobAndPrintsNothing) {
     std::vector<std::string> netmods = built();
     netmods.emplace_back("minimal");
