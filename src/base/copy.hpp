@@ -6,7 +6,7 @@
 namespace methane {
 
 // memcpy without the call when there are few bytes: two moves that may overlap cover each range of sizes.
-inline void copy_bytes(std::byte* to, const std::byte* from, std::size_t size) {
+[[gnu::always_inline]] inline void copy_bytes(std::byte* to, const std::byte* from, std::size_t size) {
     const auto both_ends = [&](std::size_t width) {
         std::memcpy(to, from, width);
         std::memcpy(to + size - width, from + size - width, width);

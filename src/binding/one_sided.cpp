@@ -2,8 +2,6 @@
 
 #include "binding/abi.hpp"
 #include "binding/memory.hpp"
-#include "datatype/signature.hpp"
-#include "datatype/type_info.hpp"
 
 namespace methane::api {
 namespace {
@@ -102,33 +100,6 @@ void win_get_group(const Window& window, Ref<Group>& group) { group = Group::of(
 void win_get_info(const Window& window, Ref<Info>& info) { info = make_ref<Info>(window.hints()); }
 
 void win_set_name(Window& window, std::string_view name) { window.set_name(abi::kept_name(name)); }
-
-void throw_does_not_fit(const char* source, Count bytes, const char* destination, Count room) {
-    throw Error(ErrorClass::truncate, "the {} has {} bytes, but the {} holds {}", source, bytes, destination,
-                room);
-}
-
-void throw_bad_op(const Op& op) {
-    if (op.is_user_defined()) throw Error(ErrorClass::op, "accumulates take only predefined ops");
-    throw Error(ErrorClass::op, "{} is only for the calls that fetch", op.name());
-}
-
-// The target has no address to check, so any that is valid stands in.
-void check_unusual_target(Count count, const Datatype& type) { check_unusual_buffer(&type, count, type); }
-
-void check_same_elements(const Datatype& target, const Datatype& other, const char* name) {
-    if (target.size() > 0 && other.size() > 0 && sole_type_of(target) != sole_type_of(other))
-        throw Error(ErrorClass::type,
-                    "the {}'s {} and the target's {} are not made of the same predefined type", name,
-                    other.label(), target.label());
-}
-
-void check_comparable(const Datatype& type) {
-    const TypeKind kind = type.is_predefined() ? info_of(type.id()).kind : TypeKind::opaque;
-    if (kind != TypeKind::signed_integer && kind != TypeKind::unsigned_integer && kind != TypeKind::logical &&
-        kind != TypeKind::byte)
-        throw Error(ErrorClass::type, "{} is not a predefined integer, logical or byte type", type.label());
-}
 
 void win_fence(unsigned assertions, Window& window) {
     require_only(assertions, ~assertion::no_check,

@@ -1,4 +1,3 @@
-// The calls that move data are inline, so that with a mapped target the exported function is all there is.
 #pragma once
 
 #include "binding/arguments.hpp"
@@ -24,104 +23,72 @@ void win_get_info(const Window& window, Ref<Info>& info);
 void win_set_name(Window& window, std::string_view name);
 inline void win_get_name(const Window& window, std::string& name) { name = window.given_name(); }
 
-// The checks of the calls below
+// Moving data. Most calls name the same few predefined elements on both sides, in mapped memory, and take a
+// shortcut. All others, and all that are wrong, get the full checks.
 
-[[noreturn]] void throw_does_not_fit(const char* source, Count bytes, const char* destination, Count room);
-[[noreturn]] void throw_bad_op(const Op& op);
-void check_unusual_target(Count count, const Datatype& type);
-void check_same_elements(const Datatype& target, const Datatype& other, const char* name);
-void check_comparable(const Datatype& type);
+// Null except in the request forms.
+using RequestPlace = device::RequestPtr*;
 
-inline void require_fits(const char* source, Count bytes, const char* destination, Count room) {
-    if (bytes > room) throw_does_not_fit(source, bytes, destination, room);
+void checked_put(const void* address, Count count, const Datatype& type, int rank, Count displacement,
+                 Count target_count, const Datatype& target_type, Window& window, RequestPlace request);
+void checked_get(void* address, Count count, const Datatype& type, int rank, Count displacement,
+                 Count target_count, const Datatype& target_type, Window& window, RequestPlace request);
+void checked_accumulate(const void* address, Count count, const Datatype& type, int rank, Count displacement,
+                        Count target_count, const Datatype& target_type, const Op& op, Window& window,
+                        RequestPlace request);
+void checked_fetch_and_op(const void* address, void* result, const Datatype& type, int rank,
+                          Count displacement, const Op& op, Window& window);
+
+// The size of a plain array that both sides describe alike, or else 0.
+[[gnu::always_inline]] inline Count plain_size(const void* address, Count count, const Datatype& type,
+                                               Count target_count, const Datatype& target_type) {
+    const bool is_plain = &type == &target_type && count == target_count && count > 0 && count <= INT32_MAX &&
+                          type.is_predefined() && type.is_contiguous(count) &&
+                          reinterpret_cast<std::intptr_t>(address) > 0;
+    return is_plain ? count * type.size() : 0;
 }
-
-[[gnu::always_inline]] inline rma::Place checked_place(Window& window, int rank, Count displacement,
-                                                       Count count, const Datatype& type) {
-    Count bytes = 0;
-    if (count < 0 || __builtin_mul_overflow(count, type.size(), &bytes) || !type.is_committed()) [[unlikely]]
-        check_unusual_target(count, type);
-    return window.locate(rank, displacement, count, type);
-}
-
-[[gnu::always_inline]] inline void check_update(const rma::Update& update, const rma::Place& place) {
-    const Op& op = *update.op;
-    const Datatype& type = *place.type;
-    if (op.is_user_defined()) throw_bad_op(op);
-    if (op.id() != OpId::replace && op.id() != OpId::no_op) op.check(type);
-    if (update.operand.count > 0 && update.operand.type != &type)
-        check_same_elements(type, *update.operand.type, "origin");
-    if (update.fetches() && update.result.type != &type)
-        check_same_elements(type, *update.result.type, "result");
-    require_fits("origin", update.operand.bytes(), "target", place.bytes());
-}
-
-// Moving data. The request forms pass a place for their request.
 
 [[gnu::always_inline]] inline void put(const void* address, Count count, const Datatype& type, int rank,
                                        Count displacement, Count target_count, const Datatype& target_type,
-                                       Window& window, device::RequestPtr* request = nullptr) {
-    const ConstBuffer data = checked_buffer(address, count, type);
-    if (rank == proc_null) return;
-    const rma::Place place = checked_place(window, rank, displacement, target_count, target_type);
-    require_fits("origin", data.bytes(), "target", place.bytes());
-    window.put(data, place, request);
+                                       Window& window, RequestPlace request = nullptr) {
+    const Count size = plain_size(address, count, type, target_count, target_type);
+    if (!window.try_put(address, size, rank, displacement)) [[unlikely]]
+        checked_put(address, count, type, rank, displacement, target_count, target_type, window, request);
 }
 
 [[gnu::always_inline]] inline void get(void* address, Count count, const Datatype& type, int rank,
                                        Count displacement, Count target_count, const Datatype& target_type,
-                                       Window& window, device::RequestPtr* request = nullptr) {
-    const Buffer buffer = checked_buffer(address, count, type);
-    if (rank == proc_null) return;
-    const rma::Place place = checked_place(window, rank, displacement, target_count, target_type);
-    require_fits("target", place.bytes(), "origin", buffer.bytes());
-    window.get(buffer, place, request);
+                                       Window& window, RequestPlace request = nullptr) {
+    const Count size = plain_size(address, count, type, target_count, target_type);
+    if (!window.try_get(address, size, rank, displacement)) [[unlikely]]
+        checked_get(address, count, type, rank, displacement, target_count, target_type, window, request);
 }
 
 [[gnu::always_inline]] inline void accumulate(const void* address, Count count, const Datatype& type,
                                               int rank, Count displacement, Count target_count,
                                               const Datatype& target_type, const Op& op, Window& window,
-                                              device::RequestPtr* request = nullptr) {
-    const rma::Update update{&op, checked_buffer(address, count, type)};
-    if (op.id() == OpId::no_op) throw_bad_op(op);
-    if (rank == proc_null) return;
-    const rma::Place place = checked_place(window, rank, displacement, target_count, target_type);
-    check_update(update, place);
-    window.update(update, place, request);
-}
-
-// Under MPI_NO_OP the first three arguments may be anything.
-[[gnu::always_inline]] inline void get_accumulate(const void* address, Count count, const Datatype* type,
-                                                  void* result, Count result_count,
-                                                  const Datatype& result_type, int rank, Count displacement,
-                                                  Count target_count, const Datatype& target_type,
-                                                  const Op& op, Window& window,
-                                                  device::RequestPtr* request = nullptr) {
-    const bool has_operand = op.id() != OpId::no_op;
-    if (has_operand && !type) throw Error(ErrorClass::type, "the origin's datatype is not valid");
-    const rma::Update update{&op, has_operand ? checked_buffer(address, count, *type) : ConstBuffer{},
-                             checked_buffer(result, result_count, result_type)};
-    if (rank == proc_null) return;
-    const rma::Place place = checked_place(window, rank, displacement, target_count, target_type);
-    check_update(update, place);
-    require_fits("target", place.bytes(), "result", update.result.bytes());
-    window.update(update, place, request);
+                                              RequestPlace request = nullptr) {
+    const Count size = plain_size(address, count, type, target_count, target_type);
+    if (!window.try_update(op.cached_kernel(type), address, nullptr, count, size, rank, displacement))
+        [[unlikely]]
+        checked_accumulate(address, count, type, rank, displacement, target_count, target_type, op, window,
+                           request);
 }
 
 [[gnu::always_inline]] inline void fetch_and_op(const void* address, void* result, const Datatype& type,
                                                 int rank, Count displacement, const Op& op, Window& window) {
-    if (!type.is_predefined())
-        throw Error(ErrorClass::type, "{} is not predefined; use MPI_Get_accumulate", type.label());
-    get_accumulate(address, 1, &type, result, 1, type, rank, displacement, 1, type, op, window);
+    const Count size =
+        reinterpret_cast<std::intptr_t>(result) > 0 ? plain_size(address, 1, type, 1, type) : 0;
+    if (!window.try_update(op.cached_kernel(type), address, result, 1, size, rank, displacement)) [[unlikely]]
+        checked_fetch_and_op(address, result, type, rank, displacement, op, window);
 }
 
-inline void compare_and_swap(const void* address, const void* expected, void* result, const Datatype& type,
-                             int rank, Count displacement, Window& window) {
-    check_comparable(type);
-    const rma::Update update{&predefined_op(OpId::replace), checked_buffer(address, 1, type),
-                             checked_buffer(result, 1, type), checked_buffer(expected, 1, type).address};
-    if (rank != proc_null) window.update(update, window.locate(rank, displacement, 1, type));
-}
+void get_accumulate(const void* address, Count count, const Datatype* type, void* result, Count result_count,
+                    const Datatype& result_type, int rank, Count displacement, Count target_count,
+                    const Datatype& target_type, const Op& op, Window& window,
+                    RequestPlace request = nullptr);
+void compare_and_swap(const void* address, const void* expected, void* result, const Datatype& type, int rank,
+                      Count displacement, Window& window);
 
 inline void rput(const void* address, Count count, const Datatype& type, int rank, Count displacement,
                  Count target_count, const Datatype& target_type, Window& window,

@@ -54,13 +54,15 @@ public:
         combine(in.address, inout.address, inout.address, inout.count, *inout.type);
     }
 
+    // Null unless check() or combine() has found that this predefined op applies to that predefined type.
+    Kernel cached_kernel(const Datatype& type) const {
+        return kernels_[static_cast<std::size_t>(type.id())].load(std::memory_order_relaxed);
+    }
+
 protected:
     explicit Op(bool commutative) : id_(OpId::user), commutative_(commutative) {}
 
 private:
-    Kernel cached_kernel(const Datatype& type) const {
-        return kernels_[static_cast<std::size_t>(type.id())].load(std::memory_order_relaxed);
-    }
     Kernel kernel_for(const Datatype& type) const;
     void check_uncached(const Datatype& type) const;
     void combine_uncached(const void* left, const void* right, void* result, Count count,

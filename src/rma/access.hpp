@@ -43,22 +43,23 @@ public:
 };
 
 // Copies all of `from`, which fits in `to`.
-[[gnu::always_inline]] inline void transfer(const ConstBuffer& from, const Buffer& to) {
+inline void transfer(const ConstBuffer& from, const Buffer& to) {
     if (!from.is_contiguous() || !to.is_contiguous()) [[unlikely]]
         return copy(from, to);
     copy_bytes(to.data(), from.data(), from.bytes());
 }
 
 // The caller holds the target's update lock.
-[[gnu::always_inline]] inline void apply(const Update& update, const Buffer& target) {
+inline void apply(const Update& update, const Buffer& target) {
     const ConstBuffer& operand = update.operand;
     if (update.expected) {
         // The result may be the very variable that holds the expected or the new value.
         std::byte old[longest_compared];
         const auto size = static_cast<std::size_t>(target.bytes());
-        copy_bytes(old, target.data(), size);
+        std::memcpy(old, target.data(), size);
         if (std::memcmp(old, update.expected, size) == 0) transfer(operand, target);
-        return copy_bytes(update.result.data(), old, size);
+        std::memcpy(update.result.data(), old, size);
+        return;
     }
     if (update.fetches()) transfer(target, update.result);
     if (operand.count == 0) return;

@@ -73,8 +73,8 @@ struct Control {
     alignas(sharing_distance) EpochLock epoch_lock;
     // Held for each accumulate, whoever carries it out: the window's one atomic domain.
     alignas(sharing_distance) SpinLock update_lock;
-    // How many rounds of barriers the rank has begun.
-    alignas(sharing_distance) std::atomic<std::uint64_t> rounds;
+    // At all barriers so far. Only rank 0's is used.
+    alignas(sharing_distance) std::atomic<std::uint64_t> arrivals;
 };
 
 }  // namespace methane::rma

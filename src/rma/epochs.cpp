@@ -99,26 +99,23 @@ void Window::finish(std::span<const int> ranks, bool locally) {
 // Programs spin on flushes and syncs while they wait for another rank, which may need this one's progress or
 // its core.
 void Window::poll() {
-    syncs_until_poll_.store(messenger_ ? 16 : 512, std::memory_order_relaxed);
+    calls_until_poll_.store(messenger_ ? 16 : 512, std::memory_order_relaxed);
     if (!device::poll(&team_->vci())) device::came_up_empty();
 }
 
 // Fence
 
-// On one node, a dissemination barrier over the ranks' counters.
+// A few ranks on one node count their arrivals in one cache line, which needs no setting up.
 void Window::barrier() {
-    if (!is_on_one_node()) return coll::barrier(*team_);
-    const int rank = team_->rank();
-    std::atomic<std::uint64_t>& own = targets_[rank].control->rounds;
-    for (int distance = 1; distance < size_; distance *= 2) {
-        const std::uint64_t round = ++rounds_;
-        own.store(round, std::memory_order_release);
-        const int after = rank + distance, before = rank - distance;
-        const std::atomic<std::uint64_t>& other =
-            targets_[before < 0 ? before + size_ : before].control->rounds;
-        device::wake(neighbors_[after < size_ ? after : after - size_]);
-        device::wait_until(&team_->vci(), [&] { return other.load(std::memory_order_acquire) >= round; });
+    constexpr int most_on_one_line = 16;
+    if (!is_on_one_node() || size_ > most_on_one_line) return coll::barrier(*team_);
+    std::atomic<std::uint64_t>& arrivals = targets_[0].control->arrivals;
+    const std::uint64_t all = expected_arrivals_ += size_;
+    if (++arrivals == all) {
+        for (const device::ProcessId process : neighbors_) device::wake(process);
+        return;
     }
+    device::wait_until(&team_->vci(), [&] { return arrivals.load(std::memory_order_acquire) >= all; });
 }
 
 void Window::fence(unsigned assertions) {
@@ -201,7 +198,7 @@ void Window::acquire_locks(std::span<const int> ranks, LockType type) {
 
 void Window::release_locks(std::span<const int> ranks, Hold hold) {
     wait_for_operations(ranks, false);
-    sync();
+    complete_mapped();
     if (hold == Hold::unchecked) return;
     const LockType type = hold == Hold::shared ? LockType::shared : LockType::exclusive;
     for (const int rank : ranks) {
@@ -263,7 +260,7 @@ void Window::unlock_all() {
 void Window::flush_all(bool locally) {
     if (epoch() != Epoch::lock_all && epoch() != Epoch::locks)
         throw_out_of_turn("this process has locked no rank of the window");
-    sync();
+    complete_mapped();
     finish(all_ranks_, locally);
 }
 

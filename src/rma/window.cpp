@@ -1,4 +1,3 @@
-// The operations that loads and stores cannot carry out, and the checks that rarely run.
 #include "rma/window.hpp"
 
 #include "rma/messenger.hpp"
@@ -12,14 +11,16 @@ void Window::throw_bad_rank(int rank) const {
     throw Error(ErrorClass::rank, "rank {} is not in the window, whose ranks are 0 to {}", rank, size_ - 1);
 }
 
-void Window::check_range(int rank, Count displacement, Count count, const Datatype& type) const {
-    if (count == 0 || type.size() == 0) return;
+Place Window::locate(int rank, Count displacement, Count count, const Datatype& type) {
+    const Target& to = target(rank);
+    if (!is_open(to)) admit(rank);
+    if (count == 0 || type.size() == 0) return {rank, 0, count, &type};
     using Wide = __int128_t;
-    const Target& to = targets_[rank];
     const Wide origin = Wide{displacement} * to.unit, reach = Wide{count - 1} * type.extent();
     const Wide start = origin + type.true_lower_bound() + std::min<Wide>(reach, 0);
     const Wide end = origin + type.true_upper_bound() + std::max<Wide>(reach, 0);
-    if (start >= 0 && end <= to.size && origin == static_cast<Count>(origin)) return;
+    if (start >= 0 && end <= to.size && origin == static_cast<Count>(origin))
+        return {rank, static_cast<Count>(origin), count, &type};
     if (flavor_ == Flavor::dynamic)
         throw Error(ErrorClass::rma_range, "bytes {} to {} are not addresses of rank {}", start, end - 1,
                     rank);
@@ -36,23 +37,32 @@ bool Window::is_for_netmod(const ConstBuffer& origin, const Place& place) const 
     return native_ && !targets_[place.rank].control && origin.is_contiguous() && place.is_contiguous();
 }
 
-void Window::put_remotely(ConstBuffer data, Place place, device::RequestPtr* request) {
+void Window::put(const ConstBuffer& data, const Place& place, device::RequestPtr* request) {
     if (data.bytes() == 0) return;
+    if (const Target& to = targets_[place.rank]; to.is_mapped) {
+        transfer(data, place.in(to.memory));
+        return note_put();
+    }
     if (is_for_netmod(data, place)) return native_->put(data, place, request);
     if (messenger_->put(data, place) && request) *request = messenger_->watch(place.rank);
 }
 
-void Window::get_remotely(Buffer buffer, Place place, device::RequestPtr* request) {
+void Window::get(const Buffer& buffer, const Place& place, device::RequestPtr* request) {
     if (place.bytes() == 0) return;
+    if (const Target& from = targets_[place.rank]; from.is_mapped)
+        return transfer(place.in(from.memory), buffer);
     if (is_for_netmod(buffer, place)) return native_->get(buffer, place, request);
     if (messenger_->get(buffer, place) && request) *request = messenger_->watch(place.rank);
 }
 
-void Window::update_remotely(Update update, Place place, device::RequestPtr* request) {
+void Window::update(const Update& update, const Place& place, device::RequestPtr* request) {
     if (place.bytes() == 0) return;
     const Target& at = targets_[place.rank];
     if (uses_native_atomics_ && native_->try_update(update, place, at.address)) return;
-    if (at.is_mapped) return update_mapped(update, place);
+    if (at.is_mapped) {
+        const std::lock_guard guard(at.control->update_lock);
+        return apply(update, place.in(at.memory));
+    }
     if (messenger_->update(update, place) && request) *request = messenger_->watch(place.rank);
 }
 

@@ -69,39 +69,38 @@ public:
     void attach(void* base, Count size);
     void detach(const void* base);
 
-    // Throws unless an epoch is open on the rank and the elements lie inside its part. Their size fits a
-    // Count.
-    [[gnu::always_inline]] Place locate(int rank, Count displacement, Count count, const Datatype& type) {
-        const Target& to = target(rank);
-        if (epoch() < Epoch::used_fence && to.hold.load(std::memory_order_relaxed) == Hold::none) [[unlikely]]
-            admit(rank);
-        Count offset = 0, start = 0;
-        if (__builtin_mul_overflow(displacement, to.unit, &offset) || !type.is_contiguous(count) ||
-            __builtin_add_overflow(offset, type.true_lower_bound(), &start) || start < 0 ||
-            count * type.size() > to.size - start) [[unlikely]]
-            check_range(rank, displacement, count, type);
-        return {rank, offset, count, &type};
-    }
+    // Throws unless an epoch is open on the rank and the elements lie inside its part.
+    Place locate(int rank, Count displacement, Count count, const Datatype& type);
 
     // The source fits in the destination. If there is a `request`, it says when the buffers are free again,
     // and stays empty if they are already.
-    [[gnu::always_inline]] void put(const ConstBuffer& data, const Place& place,
-                                    device::RequestPtr* request = nullptr) {
-        const Target& to = targets_[place.rank];
-        if (!to.is_mapped) return put_remotely(data, place, request);
-        transfer(data, place.in(to.memory));
+    void put(const ConstBuffer& data, const Place& place, device::RequestPtr* request);
+    void get(const Buffer& buffer, const Place& place, device::RequestPtr* request);
+    void update(const Update& update, const Place& place, device::RequestPtr* request);
+
+    // Shortcuts for plain arrays in mapped memory. They take any rank and displacement, and return false,
+    // having done nothing, if the size is 0 or the operation is not plainly valid.
+    [[gnu::always_inline]] bool try_put(const void* data, Count size, int rank, Count displacement) {
+        std::byte* there = find_mapped(rank, displacement, size);
+        if (!there) return false;
+        copy_bytes(there, static_cast<const std::byte*>(data), size);
+        note_put();
+        return true;
     }
-    [[gnu::always_inline]] void get(const Buffer& buffer, const Place& place,
-                                    device::RequestPtr* request = nullptr) {
-        const Target& from = targets_[place.rank];
-        if (!from.is_mapped) return get_remotely(buffer, place, request);
-        transfer(place.in(from.memory), buffer);
+    [[gnu::always_inline]] bool try_get(void* buffer, Count size, int rank, Count displacement) {
+        const std::byte* there = find_mapped(rank, displacement, size);
+        if (there) copy_bytes(static_cast<std::byte*>(buffer), there, size);
+        return there != nullptr;
     }
-    [[gnu::always_inline]] void update(const Update& update, const Place& place,
-                                       device::RequestPtr* request = nullptr) {
-        const Target& at = targets_[place.rank];
-        if (!at.is_mapped || uses_native_atomics_) return update_remotely(update, place, request);
-        update_mapped(update, place);
+    // `kernel` and `result` may be null.
+    [[gnu::always_inline]] bool try_update(Kernel kernel, const void* operand, void* result, Count count,
+                                           Count size, int rank, Count displacement) {
+        std::byte* there = find_mapped(rank, displacement, size);
+        if (!there || !kernel || uses_native_atomics_) return false;
+        const std::lock_guard guard(targets_[rank].control->update_lock);
+        if (result) copy_bytes(static_cast<std::byte*>(result), there, size);
+        kernel(operand, there, there, count);
+        return true;
     }
 
     void fence(unsigned assertions);
@@ -124,15 +123,12 @@ public:
             [[unlikely]]
             throw_not_locked(rank);
         if (!to.is_mapped) return finish({&rank, 1}, locally);
-        sync();
+        complete_mapped();
     }
     void flush_all(bool locally);
     void sync() {
         std::atomic_thread_fence(std::memory_order_seq_cst);
-        const int left = syncs_until_poll_.load(std::memory_order_relaxed);
-        syncs_until_poll_.store(left - 1, std::memory_order_relaxed);
-        if (left <= 0) [[unlikely]]
-            poll();
+        poll_now_and_then();
     }
 
 private:
@@ -159,6 +155,35 @@ private:
     Epoch epoch() const { return epoch_.load(std::memory_order_relaxed); }
     void set_epoch(Epoch epoch) { epoch_.store(epoch, std::memory_order_relaxed); }
     bool is_on_one_node() const { return std::ssize(neighbors_) == size_; }
+    bool is_open(const Target& to) const {
+        return epoch() >= Epoch::used_fence || to.hold.load(std::memory_order_relaxed) != Hold::none;
+    }
+
+    [[gnu::always_inline]] std::byte* find_mapped(int rank, Count displacement, Count size) const {
+        if (static_cast<unsigned>(rank) >= static_cast<unsigned>(size_) || size == 0) return nullptr;
+        const Target& to = targets_[rank];
+        Count offset = 0;
+        const bool is_inside = !__builtin_mul_overflow(displacement, to.unit, &offset) && offset >= 0 &&
+                               size <= to.size - offset;
+        return is_inside && to.is_mapped && is_open(to) ? to.memory + offset : nullptr;
+    }
+    void note_put() { has_unfenced_put_.store(true, std::memory_order_release); }
+    // Only a put's stores need a fence to be complete: those of an accumulate come before the release of the
+    // lock that the next one takes.
+    void complete_mapped() {
+        if (has_unfenced_put_.load(std::memory_order_acquire)) {
+            has_unfenced_put_.store(false, std::memory_order_relaxed);
+            std::atomic_thread_fence(std::memory_order_seq_cst);
+        }
+        std::atomic_thread_fence(std::memory_order_acq_rel);
+        poll_now_and_then();
+    }
+    void poll_now_and_then() {
+        const int left = calls_until_poll_.load(std::memory_order_relaxed);
+        calls_until_poll_.store(left - 1, std::memory_order_relaxed);
+        if (left <= 0) [[unlikely]]
+            poll();
+    }
 
     // creation.cpp
     Count lay_out(const std::vector<Member>& members, std::vector<Count>& offsets) const;
@@ -167,17 +192,7 @@ private:
 
     // window.cpp
     [[noreturn]] void throw_bad_rank(int rank) const;
-    void check_range(int rank, Count displacement, Count count, const Datatype& type) const;
-    // By value, so that the callers' own copies can stay in registers.
-    void put_remotely(ConstBuffer data, Place place, device::RequestPtr* request);
-    void get_remotely(Buffer buffer, Place place, device::RequestPtr* request);
-    void update_remotely(Update update, Place place, device::RequestPtr* request);
     bool is_for_netmod(const ConstBuffer& origin, const Place& place) const;
-    [[gnu::always_inline]] void update_mapped(const Update& update, const Place& place) {
-        const Target& at = targets_[place.rank];
-        const std::lock_guard guard(at.control->update_lock);
-        apply(update, place.in(at.memory));
-    }
 
     // epochs.cpp
     void admit(int rank);
@@ -198,7 +213,8 @@ private:
     int size_;
     std::atomic<Epoch> epoch_{Epoch::none};
     bool uses_native_atomics_ = false;
-    std::atomic<int> syncs_until_poll_{0};
+    std::atomic<bool> has_unfenced_put_{false};
+    std::atomic<int> calls_until_poll_{0};
 
     Flavor flavor_;
     Ref<device::Team> team_;
@@ -212,7 +228,7 @@ private:
 
     SpinLock epoch_lock_;  // for changes of the epoch by threads that lock different ranks
     int locks_ = 0;
-    std::uint64_t rounds_ = 0;  // this rank's counter, whose shared copy is slow to read back
+    std::uint64_t expected_arrivals_ = 0;
     Hold hold_on_all_ = Hold::none;
     std::vector<int> started_;
     std::optional<std::vector<device::RequestPtr>> completions_;  // during an exposure epoch

@@ -4,6 +4,8 @@
 #include <sys/statvfs.h>
 #include <unistd.h>
 
+#include <fstream>
+
 namespace methane::test {
 namespace {
 
@@ -68,18 +70,30 @@ TEST_F(SharedWindows, PartsFollowEachOtherAndSeeEachOthersStores) {
     EXPECT_SUCCESS(MPI_Win_free(&window));
 }
 
+// The line of /proc/self/maps that holds an address.
+std::string mapping_of(const void* address) {
+    std::ifstream maps("/proc/self/maps");
+    for (std::string line; std::getline(maps, line);) {
+        void *start = nullptr, *end = nullptr;
+        if (std::sscanf(line.c_str(), "%p-%p", &start, &end) == 2 && start <= address && address < end)
+            return line;
+    }
+    return "";
+}
+
+// Where /dev/shm may take most of the machine's memory, no window can be larger, but none lies in it.
 TEST_F(SharedWindows, MayBeLargerThanDevShm) {
     struct statvfs folder {};
-    ASSERT_EQ(statvfs("/dev/shm", &folder), 0);
-    const auto bytes = static_cast<MPI_Aint>(folder.f_blocks * folder.f_frsize) + (1 << 20);
-    if (bytes + (1 << 20) > sysconf(_SC_PHYS_PAGES) * getpagesize())
-        GTEST_SKIP() << "/dev/shm has all the memory";
+    statvfs("/dev/shm", &folder);
+    const MPI_Aint bytes = std::min<MPI_Aint>(folder.f_blocks * folder.f_frsize + (1 << 20),
+                                              sysconf(_SC_PHYS_PAGES) / 4 * 3 * getpagesize());
     ASSERT_SUCCESS(
         MPI_Win_allocate_shared(rank_in(node) == 0 ? bytes : 0, 1, MPI_INFO_NULL, node, &base, &window));
     char* last = part_of(window, 0).base + bytes - 1;
     if (rank_in(node) == size_of(node) - 1) *last = 'z';
     MPI_Win_fence(0, window);
     EXPECT_EQ(*last, 'z');
+    EXPECT_THAT(mapping_of(last), testing::HasSubstr("/memfd:"));
     EXPECT_SUCCESS(MPI_Win_free(&window));
 }
 
