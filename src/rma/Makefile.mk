@@ -4,6 +4,7 @@ libcore_la_SOURCES += \
     src/rma/creation.cpp \
     src/rma/epochs.cpp \
     src/rma/exposure.cpp src/rma/exposure.hpp \
+    src/rma/express.hpp \
     src/rma/mailbox.cpp src/rma/mailbox.hpp \
     src/rma/messenger.cpp src/rma/messenger.hpp \
     src/rma/native.cpp src/rma/native.hpp \

@@ -76,14 +76,14 @@ Window::~Window() = default;
 
 void Window::FreeMemory::operator()(void* memory) const { device::free_memory(memory); }
 
-// A node's block holds its ranks' controls, then their parts. Returns its size.
+// A node's block holds its ranks' controls, then for each its part or else a slot. Returns its size.
 Count Window::lay_out(const std::vector<Member>& members, std::vector<Count>& offsets) const {
     const bool has_gaps = std::all_of(members.begin(), members.end(), std::mem_fn(&Member::allows_gaps));
     Count end = next_page(SharedBlock::header_size + std::ssize(neighbors_) * Count{sizeof(Control)});
     for (const device::ProcessId process : neighbors_) {
         const Member& member = members[team_->members().rank_of(process)];
-        offsets.push_back(has_gaps ? next_page(end) : end);
-        if (member.is_in_block) end = add(offsets.back(), member.size);
+        offsets.push_back(has_gaps || !member.is_in_block ? next_page(end) : end);
+        end = add(offsets.back(), member.is_in_block ? member.size : Count{sizeof(Slot)});
     }
     return end;
 }
@@ -128,6 +128,9 @@ void Window::share_memory(device::Team& parent, const std::vector<Member>& membe
         if (target.is_mapped)
             target.memory = member.is_in_block ? block_.data() + offsets[neighbor]
                                                : reinterpret_cast<std::byte*>(member.address);
+        // Where ranks take turns on the cores, nobody is there to watch a slot.
+        if (!member.is_in_block && !device::is_crowded())
+            target.slot = reinterpret_cast<Slot*>(block_.data() + offsets[neighbor]);
         ++neighbor;
     }
 }
@@ -145,7 +148,10 @@ void Window::open_remote_ways(device::Team& parent, const std::vector<Member>& m
         uses_native_atomics_ =
             for_all([](const Member& member) { return member.netmod.atomics && member.has_simple_ops; });
     }
-    messenger_ = make_ref<Messenger>(*team_, *exposure_, *own.control, neighbors_, is_dynamic);
+    std::vector<Slot*> slots(size_);
+    for (const int rank : all_ranks_) slots[rank] = targets_[rank].slot;
+    messenger_ =
+        make_ref<Messenger>(*team_, *exposure_, *own.control, neighbors_, std::move(slots), is_dynamic);
     device::launch(messenger_);
 }
 

@@ -39,7 +39,7 @@ bool Mailbox::sweep() {
     return departures_.empty();
 }
 
-std::optional<Mailbox::Message> Mailbox::next() {
+std::optional<Message> Mailbox::next() {
     if (!arrival_)
         arrival_ = device::start_receive(*team_, bytes_at(inbox_.get(), longest_message),
                                          {any_source, header_tag, Lane::one_sided}, &owner_);

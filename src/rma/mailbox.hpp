@@ -24,11 +24,6 @@ public:
     // Lets go of the messages that have left. Returns whether all have.
     bool sweep();
 
-    struct Message {
-        int source;
-        Header header;
-        std::span<std::byte> body;
-    };
     // A message lasts until the next call.
     std::optional<Message> next();
     device::RequestPtr receive_long(int rank, const Buffer& buffer);

@@ -15,9 +15,11 @@ constexpr std::uint64_t most_unanswered = 4 * mebibyte, room_of_a_request = kibi
 }  // namespace
 
 Messenger::Messenger(device::Team& team, const Exposure& exposure, Control& control,
-                     std::span<const device::ProcessId> neighbors, bool targets_check)
+                     std::span<const device::ProcessId> neighbors, std::vector<Slot*> slots,
+                     bool targets_check)
     : mailbox_(team, *this),
-      server_(mailbox_, exposure, control, neighbors),
+      express_(team.rank(), std::move(slots)),
+      server_(mailbox_, express_, exposure, control, neighbors),
       links_(team.size()),
       targets_check_(targets_check) {}
 
@@ -34,17 +36,42 @@ void Messenger::wait_for_room(int rank) {
 }
 
 void Messenger::send_request(int rank, Header header, std::size_t body_size, const Buffer* buffer,
-                             Count first) {
+                             Count first, bool is_express) {
     Link& link = links_[rank];
     const std::uint64_t mark = link.sent.load(std::memory_order_relaxed) + room_of_a_request + body_size +
                                (buffer ? std::min(header.size, most_data) : 0);
     header.mark = static_cast<std::uint32_t>(mark);
-    mailbox_.send(rank, header, body_size);
-    link.sent.store(mark, std::memory_order_relaxed);
+    if (is_express) {
+        express_.send(rank, header, body_size);
+    } else {
+        mailbox_.send(rank, header, body_size);
+    }
+    link.sent.store(mark, std::memory_order_release);
     if (!buffer) return;
     if (!link.awaited) link.awaited = std::make_unique<std::deque<Awaited>>();
     link.awaited->push_back({mark, *buffer, first, buffer->type});
-    link.borrowing.store(mark, std::memory_order_relaxed);
+    link.borrowing.store(mark, std::memory_order_release);
+}
+
+std::byte* Messenger::draft_express(int rank, std::size_t size) {
+    collect_express();
+    const Link& link = links_[rank];
+    return link.answered == link.sent ? express_.draft(rank, size) : nullptr;
+}
+
+// Waits briefly for the answer in the slot, then asks for one by message. Returns that request's mark, or 0.
+std::uint64_t Messenger::hurry_express(int rank) {
+    constexpr int patience = 256;  // some microseconds
+    device::Waiter waiter(&mailbox_.team().vci());
+    for (int looks = 0;; ++looks, waiter.start_over()) {
+        waiter.step();
+        const Guard guard(lock_);
+        collect_express();
+        if (!express_.awaits(rank)) return 0;
+        if (looks < patience) continue;
+        send_request(rank, {Kind::ping});
+        return links_[rank].sent;
+    }
 }
 
 // Returns how many bytes it took, which is less than `size` if their description was too long.
@@ -68,10 +95,12 @@ Count Messenger::send_part(const Place& place, const Series& series, Count first
     const auto length = static_cast<std::size_t>(size);
     const std::size_t body_size =
         description.size() + (series.data ? length : 0) + (series.expected ? length : 0);
-    std::byte* data = std::copy(description.begin(), description.end(), mailbox_.draft(body_size));
+    std::byte* slot = draft_express(place.rank, std::max(body_size, length));
+    std::byte* data =
+        std::copy(description.begin(), description.end(), slot ? slot : mailbox_.draft(body_size));
     if (series.data) pack(*series.data, first, {data, length});
     if (series.expected) std::memcpy(data + length, series.expected, length);
-    send_request(place.rank, header, body_size, series.result, first);
+    send_request(place.rank, header, body_size, series.result, first, slot != nullptr);
     return size;
 }
 
@@ -139,6 +168,7 @@ device::RequestPtr Messenger::watch(int rank) {
     const Guard guard(lock_);
     Link& link = links_[rank];
     if (link.answered >= link.borrowing) return nullptr;
+    if (express_.awaits(rank)) send_request(rank, {Kind::ping});
     auto* operation = new Operation(mailbox_.team().vci());
     link.awaited->push_back({.mark = link.borrowing, .operation = operation});
     return device::RequestPtr(operation);
@@ -156,7 +186,10 @@ void Messenger::unlock(int rank, LockType type) {
 
 void Messenger::wait_for(int rank, bool locally) {
     const Link& link = links_[rank];
-    wait_for_mark(link, locally ? link.borrowing : link.sent);
+    std::uint64_t mark = locally ? link.borrowing : link.sent;
+    if (link.answered >= mark) return;
+    if (express_.awaits(rank)) mark = std::max(mark, hurry_express(rank));
+    wait_for_mark(link, mark);
 }
 
 void Messenger::report_refusal(int rank) {
@@ -181,7 +214,7 @@ void Messenger::settle(Link& link, std::uint64_t mark) {
     link.answered.store(mark, std::memory_order_release);
 }
 
-void Messenger::take_answer(const Mailbox::Message& answer) {
+void Messenger::take_answer(const Message& answer) {
     Link& link = links_[answer.source];
     const std::uint64_t before = link.answered;
     const std::uint64_t mark = before + (answer.header.mark - static_cast<std::uint32_t>(before));
@@ -203,6 +236,18 @@ void Messenger::take_answer(const Mailbox::Message& answer) {
     settle(link, mark);
 }
 
+void Messenger::collect_express() {
+    if (const std::optional<Message> answer = express_.take_answer()) take_answer(*answer);
+}
+
+bool Messenger::serve_express(int origin) {
+    const std::optional<Message> request = express_.request_from(origin);
+    if (!request) return false;
+    server_.serve(*request);
+    express_.note_request(origin);
+    return true;
+}
+
 bool Messenger::is_receiving() {
     if (!long_get_) return server_.is_receiving();
     if (!long_get_->done()) return true;
@@ -222,18 +267,22 @@ device::Activity::State Messenger::handle_messages() {
         return State::finished;
     }
 
-    int handled = 0;
+    int handled = serve_express(express_.watched()) ? 1 : 0;
+    if (handled == 0) express_.note_empty_look();
     for (; handled < most_messages && !is_receiving(); ++handled) {
-        const std::optional<Mailbox::Message> message = mailbox_.next();
+        const std::optional<Message> message = mailbox_.next();
         if (!message) break;
         if (message->header.kind >= Kind::answer) {
+            collect_express();
             take_answer(*message);
         } else {
+            serve_express(message->source);
             server_.serve(*message);
+            express_.note_request(message->source);
         }
     }
     server_.catch_up();
-    if (server_.has_waiting_locks())
+    if (server_.has_waiting_locks() || express_.is_watching())
         return server_.grant_locks() || handled > 0 ? State::working : State::polling;
     return handled == most_messages ? State::working : State::blocked;
 }

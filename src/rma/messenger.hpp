@@ -11,7 +11,7 @@ class Messenger : public device::Activity {
 public:
     // With `targets_check`, origins do not know what memory the targets expose.
     Messenger(device::Team& team, const Exposure& exposure, Control& control,
-              std::span<const device::ProcessId> neighbors, bool targets_check);
+              std::span<const device::ProcessId> neighbors, std::vector<Slot*> slots, bool targets_check);
 
     // These return whether the user's buffers are still in use.
     bool put(const ConstBuffer& data, const Place& place);
@@ -59,18 +59,23 @@ private:
     void send_series(const Place& place, const Series& series);
     Count send_part(const Place& place, const Series& series, Count first, Count size);
     void send_request(int rank, Header header, std::size_t body_size = 0, const Buffer* buffer = nullptr,
-                      Count first = 0);
+                      Count first = 0, bool is_express = false);
+    std::byte* draft_express(int rank, std::size_t size);
+    std::uint64_t hurry_express(int rank);
     void wait_for_room(int rank);
     void wait_for_mark(const Link& link, std::uint64_t mark);
 
     State advance() noexcept override;
     State handle_messages();
     bool is_receiving();
-    void take_answer(const Mailbox::Message& answer);
+    void collect_express();
+    bool serve_express(int origin);
+    void take_answer(const Message& answer);
     void settle(Link& link, std::uint64_t mark);
 
     SpinLock lock_;  // for all that is not atomic
     Mailbox mailbox_;
+    Express express_;
     Server server_;
     std::vector<Link> links_;
     std::vector<Stretch> stretches_;

@@ -23,6 +23,7 @@ enum class Kind : std::uint8_t {
     get_accumulate,
     compare_and_swap,  // carries the new value, then the expected one
     check,             // only asks whether the memory is in the window
+    ping,              // only asks for an answer
     long_put,
     long_get,
     lock_exclusive,  // answered when it is granted
@@ -43,6 +44,14 @@ struct Header {
     std::uint32_t mark = 0;
     Count where = 0;  // the offset in the window, or if scattered, how many stretches follow
     Count size = 0;   // of the memory at the target
+};
+
+// One that has arrived.
+struct Message {
+    int source;
+    Header header;
+    std::span<std::byte> body;
+    bool is_express = false;  // it lies in a slot, as must its answer
 };
 
 // `count` runs of `size` bytes, each `stride` after the one before.

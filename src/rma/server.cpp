@@ -6,12 +6,15 @@ namespace methane::rma {
 
 void Server::answer(Asker asker, Kind kind, Count size) {
     if (owed_ && owed_->rank == asker.rank) owed_.reset();
-    mailbox_.send(asker.rank, {.kind = kind, .mark = asker.mark}, size);
+    const Header header{.kind = kind, .mark = asker.mark};
+    if (asker.is_express) return express_.answer(asker.rank, header, std::span(mailbox_.draft(size), size));
+    mailbox_.send(asker.rank, header, size);
 }
 
 // Over a network, one answer to a burst of requests saves many packets.
 void Server::acknowledge(Asker asker) {
-    if (device::shares_memory_with(mailbox_.team().members()[asker.rank])) return answer(asker, Kind::answer);
+    if (asker.is_express || device::shares_memory_with(mailbox_.team().members()[asker.rank]))
+        return answer(asker, Kind::answer);
     if (owed_ && owed_->rank != asker.rank) catch_up();
     owed_ = asker;
 }
@@ -42,9 +45,9 @@ bool Server::grant_locks() {
     return kept != before;
 }
 
-void Server::serve(const Mailbox::Message& request) {
+void Server::serve(const Message& request) {
     const Header& header = request.header;
-    const Asker asker{request.source, header.mark};
+    const Asker asker{request.source, header.mark, request.is_express};
     const bool is_shared = header.kind == Kind::lock_shared || header.kind == Kind::unlock_shared;
     const LockType type = is_shared ? LockType::shared : LockType::exclusive;
     switch (header.kind) {
@@ -52,6 +55,7 @@ void Server::serve(const Mailbox::Message& request) {
         case Kind::lock_shared: return waiting_.push_back({asker, {control_.epoch_lock, type}});
         case Kind::unlock_exclusive:
         case Kind::unlock_shared: control_.epoch_lock.release(type, neighbors_); return acknowledge(asker);
+        case Kind::ping: return acknowledge(asker);
         case Kind::long_put:
         case Kind::long_get: return serve_long(asker, header);
         default: return serve_short(asker, header, request.body);

@@ -2,6 +2,7 @@
 
 #include "rma/control.hpp"
 #include "rma/exposure.hpp"
+#include "rma/express.hpp"
 #include "rma/mailbox.hpp"
 
 namespace methane::rma {
@@ -9,11 +10,15 @@ namespace methane::rma {
 // The target's half of the protocol: carries out other ranks' requests on this rank's part of a window.
 class Server {
 public:
-    Server(Mailbox& mailbox, const Exposure& exposure, Control& control,
+    Server(Mailbox& mailbox, Express& express, const Exposure& exposure, Control& control,
            std::span<const device::ProcessId> neighbors)
-        : mailbox_(mailbox), exposure_(exposure), control_(control), neighbors_(neighbors) {}
+        : mailbox_(mailbox),
+          express_(express),
+          exposure_(exposure),
+          control_(control),
+          neighbors_(neighbors) {}
 
-    void serve(const Mailbox::Message& request);
+    void serve(const Message& request);
     // While this is true, later requests must wait, or their answers would vouch for a long put too early.
     bool is_receiving();
     // Sends the answer that was held back in case more requests followed.
@@ -27,6 +32,7 @@ private:
     struct Asker {
         int rank;
         std::uint32_t mark;
+        bool is_express;
     };
     struct WaitingLock {
         Asker asker;
@@ -43,6 +49,7 @@ private:
     void acknowledge(Asker asker);
 
     Mailbox& mailbox_;
+    Express& express_;
     const Exposure& exposure_;
     Control& control_;
     std::span<const device::ProcessId> neighbors_;

@@ -19,6 +19,7 @@ namespace methane::rma {
 class Exposure;
 class Messenger;
 class Native;
+struct Slot;
 
 enum class Flavor { create, allocate, dynamic, shared };
 
@@ -140,6 +141,7 @@ private:
     struct Target : Part {
         std::atomic<Hold> hold{Hold::none};
         Control* control = nullptr;  // null on another node
+        Slot* slot = nullptr;        // for a rank of this node whose part is not in the block
         std::uintptr_t address = 0;  // in the target; 0 stands for a page boundary
     };
     struct Member;
