@@ -7,3 +7,8 @@ check_PROGRAMS += bench/pack
 bench_pack_SOURCES = bench/pack.c
 bench_pack_LDADD = libmpi.la
 bench/pack.o: | include/mpi.h
+
+check_PROGRAMS += bench/threads
+bench_threads_SOURCES = bench/threads.c
+bench_threads_LDADD = libmpi.la
+bench/threads.o: | include/mpi.h

@@ -8,6 +8,7 @@ libbinding_la_SOURCES = \
     src/binding/directed_error.hpp \
     src/binding/memory.cpp src/binding/memory.hpp \
     src/binding/one_sided.cpp src/binding/one_sided.hpp src/binding/one_sided_accesses.cpp \
+    src/binding/partitioned.cpp src/binding/partitioned.hpp \
     src/binding/point_to_point.cpp src/binding/point_to_point.hpp \
     src/binding/requests.cpp src/binding/requests.hpp
 

@@ -17,14 +17,18 @@ namespace methane::api {
 
 inline constexpr int success = 0;  // MPI_SUCCESS in every ABI
 
-// The progress that a test or a probe makes: none if `ready` holds already.
 template <typename Condition>
-bool poll_once(device::Vci* vci, Condition&& ready) {
-    if (ready()) return true;
+bool poll_and_check(device::Vci* vci, Condition&& ready) {
     device::poll(vci);
     if (ready()) return true;
     device::came_up_empty();
     return false;
+}
+
+// The progress that a test or a probe makes: none if `ready` holds already.
+template <typename Condition>
+bool poll_once(device::Vci* vci, Condition&& ready) {
+    return ready() || poll_and_check(vci, ready);
 }
 
 // How a request that is done ended. A retired one has had its last callback.
@@ -73,6 +77,17 @@ public:
 
     // Where to look first for progress on a pending request.
     device::Vci* vci(int index) const { return requests_[index].vci(); }
+
+    // These keep to the VCI of the pending requests, if they all have the same, and so out of other threads'
+    // way.
+    template <typename Condition>
+    bool poll_once(Condition&& ready) const {
+        return ready() || poll_and_check(common_vci(), ready);
+    }
+    template <typename Condition>
+    void wait_until(Condition&& ready) const {
+        if (!ready()) device::wait_until(common_vci(), ready);
+    }
 
     // The first request in that state from `index` on, or the count if there is none.
     int next(State wanted, int index = 0) const {
@@ -146,6 +161,16 @@ public:
     }
 
 private:
+    device::Vci* common_vci() const {
+        if (!is_concurrent()) return nullptr;
+        device::Vci* common = nullptr;
+        for (int index = 0; (index = next(State::pending, index)) < count_; ++index) {
+            if (!vci(index) || (common && vci(index) != common)) return nullptr;
+            common = vci(index);
+        }
+        return common;
+    }
+
     void set_empty(int place) const {
         statuses_.set(place, {});
         statuses_.set_error(place, success);
@@ -177,7 +202,7 @@ void waitall(int count, const auto& requests, const auto& statuses) {
 
 void waitany(int count, const auto& requests, int& index, const auto& status) {
     const Completion completion(count, requests, status, 1);
-    device::wait_until(nullptr, [&] { return completion.find_any(index); });
+    completion.wait_until([&] { return completion.find_any(index); });
     completion.complete_alone(index);
 }
 
@@ -185,7 +210,7 @@ void waitsome(int count, const auto& requests, int& completed, int* indices, con
     const Completion completion(count, requests, statuses, count);
     require_array(indices, count, "indices");
     int first = undefined;
-    device::wait_until(nullptr, [&] { return completion.find_any(first); });
+    completion.wait_until([&] { return completion.find_any(first); });
     completion.complete_some(first, indices, completed);
 }
 
@@ -199,7 +224,7 @@ void test(const auto& request, bool& flag, const auto& status) {
 void testall(int count, const auto& requests, bool& flag, const auto& statuses) {
     const Completion completion(count, requests, statuses, count);
     int pending = 0;
-    flag = poll_once(nullptr, [&] {
+    flag = completion.poll_once([&] {
         pending = completion.next(decltype(completion)::State::pending, pending);
         return pending == count;
     });
@@ -208,7 +233,7 @@ void testall(int count, const auto& requests, bool& flag, const auto& statuses) 
 
 void testany(int count, const auto& requests, int& index, bool& flag, const auto& status) {
     const Completion completion(count, requests, status, 1);
-    flag = poll_once(nullptr, [&] { return completion.find_any(index); });
+    flag = completion.poll_once([&] { return completion.find_any(index); });
     if (flag) completion.complete_alone(index);
 }
 
@@ -217,7 +242,7 @@ void testsome(int count, const auto& requests, int& completed, int* indices, con
     require_array(indices, count, "indices");
     int first = undefined;
     completed = 0;
-    if (poll_once(nullptr, [&] { return completion.find_any(first); }))
+    if (completion.poll_once([&] { return completion.find_any(first); }))
         completion.complete_some(first, indices, completed);
 }
 

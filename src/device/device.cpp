@@ -59,9 +59,10 @@ void leave_network_together(Device& device) {
 
 void start(ThreadLevel level) {
     netmod::check_choice();
+    const bool has_threads = level == ThreadLevel::multiple;
+    if (has_threads) BiasedLock::allow_favourites();  // before a netmod starts threads
     auto device = std::make_unique<Device>(pmi::client());
     set_log_rank(device->directory.rank());
-    const bool has_threads = level == ThreadLevel::multiple;
     const int vcis = has_threads ? static_cast<int>(*settings().vcis) : 1;
     for (int index = 0; index < vcis; ++index) device->vcis.push_back(std::make_unique<Vci>(index));
 

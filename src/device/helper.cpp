@@ -19,7 +19,8 @@ bool has_background_work() {
     const Device& device = the_device();
     return device.activities.any_for_helper() ||
            std::any_of(device.vcis.begin(), device.vcis.end(), [](const auto& vci) {
-               const Guard guard(vci->lock);
+               if (!vci->is_in_use.load(std::memory_order_relaxed)) return false;
+               const BiasedGuard guard(vci->lock);
                return vci->has_background_work();
            });
 }

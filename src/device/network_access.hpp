@@ -1,6 +1,6 @@
 #pragma once
 
-#include "base/concurrency.hpp"
+#include "base/biased_lock.hpp"
 #include "device/team.hpp"
 #include "netmod/netmod.hpp"
 
@@ -21,7 +21,7 @@ public:
 
 private:
     Team& team_;
-    Guard guard_;
+    BiasedGuard guard_;
 };
 
 }  // namespace methane::device

@@ -20,19 +20,24 @@ std::atomic<int> waits_without_yield{0};
 bool poll_vci(Vci& vci, bool thorough) {
     const auto run = [&] { return failing_job_on_error([&] { return vci.poll(thorough); }); };
     if (!is_concurrent()) return run();
-    if (thorough) {
-        vci.lock.lock();
-    } else if (!vci.lock.try_lock()) {
-        return false;
-    }
-    const std::lock_guard guard(vci.lock, std::adopt_lock);
-    return run();
+    BiasedLock::Flag* const held = thorough ? vci.lock.lock() : vci.lock.try_lock();
+    const BiasedGuard guard(held);
+    return held && run();
 }
 
 [[gnu::noinline, gnu::flatten]] bool poll_all_vcis(bool thorough) {
     bool happened = false;
     for (const auto& vci : the_device().vcis)
         if (vci->is_in_use.load(std::memory_order_relaxed)) happened |= poll_vci(*vci, thorough);
+    return happened;
+}
+
+// For a thread that keeps to `own`.
+[[gnu::noinline]] bool poll_neglected_vcis(const Vci& own) {
+    bool happened = false;
+    for (const auto& vci : the_device().vcis)
+        if (vci.get() == &own || (vci->is_in_use.load(std::memory_order_relaxed) && !vci->is_looked_after()))
+            happened |= poll_vci(*vci, false);
     return happened;
 }
 
@@ -43,7 +48,8 @@ bool after_polling(bool happened, Activities::Runner runner) {
 }
 
 bool poll_once(Vci* vci) {
-    return after_polling(vci && !vci->is_others_turn() ? poll_vci(*vci, false) : poll_all_vcis(false),
+    if (!vci) return after_polling(poll_all_vcis(false), Activities::Runner::user);
+    return after_polling(vci->is_others_turn() ? poll_neglected_vcis(*vci) : poll_vci(*vci, false),
                          Activities::Runner::user);
 }
 

@@ -242,7 +242,7 @@ Envelope wanted_by(const Team& team, Address from) {
 
 Receive* post(Team& team, const Buffer& buffer, Address from, Activity* observer, bool is_background_work) {
     Vci& vci = team.vci();
-    const Guard guard(vci.lock);
+    const BiasedGuard guard(vci.lock);
     auto* receive = new (vci.blocks.take()) Receive(vci, buffer, wanted_by(team, from), observer);
     if (is_background_work) vci.mark_as_background_work(*receive);
     if (MatchEntry* arrival = vci.unexpected.find(receive->envelope)) {
@@ -308,7 +308,7 @@ void drop_unexpected_messages(Vci& vci) {
 [[gnu::flatten]] void Receive::destroy() { recycle(*this); }
 
 void Receive::cancel() {
-    const Guard guard(vci()->lock);
+    const BiasedGuard guard(vci()->lock);
     if (done() || peer) return;
     vci()->posted.remove(*this);
     status_.cancelled = true;
@@ -317,7 +317,9 @@ void Receive::cancel() {
 
 [[gnu::flatten]] RequestPtr start_receive(Team& team, const Buffer& buffer, Address from,
                                           Activity* observer) {
-    const bool is_background_work = buffer.bytes() >= background_size && returns_to_application(from.lane);
+    // An observer is an activity, which the helper thread knows of already.
+    const bool is_background_work =
+        buffer.bytes() >= background_size && returns_to_application(from.lane) && !observer;
     RequestPtr request(post(team, buffer, from, observer, is_background_work));
     if (is_background_work && !request->done()) the_device().helper.hand_over();
     return request;
@@ -331,14 +333,14 @@ void Receive::cancel() {
 }
 
 std::optional<Status> peek(Team& team, Address from) {
-    const Guard guard(team.vci().lock);
+    const BiasedGuard guard(team.vci().lock);
     const MatchEntry* arrival = team.vci().unexpected.find(wanted_by(team, from));
     if (!arrival) return std::nullopt;
     return status_of(static_cast<const Arrival&>(*arrival));
 }
 
 std::optional<Claim> claim(Team& team, Address from) {
-    const Guard guard(team.vci().lock);
+    const BiasedGuard guard(team.vci().lock);
     auto* arrival = static_cast<Arrival*>(team.vci().unexpected.find(wanted_by(team, from)));
     if (!arrival) return std::nullopt;
     team.vci().unexpected.remove(*arrival);
@@ -349,7 +351,7 @@ RequestPtr start_receive(Team& team, const Buffer& buffer, const Claim& message)
     Vci& vci = team.vci();
     Receive* receive = nullptr;
     {
-        const Guard guard(vci.lock);
+        const BiasedGuard guard(vci.lock);
         receive = new (vci.blocks.take()) Receive(vci, buffer, message.arrival->envelope, nullptr);
         vci.mark_as_background_work(*receive);
         accept(*receive, *message.arrival);

@@ -142,7 +142,7 @@ struct Outgoing {
 Send* begin_send(Team& team, const ConstBuffer& data, Address to, SendMode mode, Activity* observer,
                  bool is_unattended) {
     Vci& vci = team.vci();
-    const Guard guard(vci.lock);
+    const BiasedGuard guard(vci.lock);
     Peer& peer = vci.peer(team.peers(to.lane)[to.rank], team.context().stream());
     const Envelope envelope{team.context().in(to.lane), team.rank(), to.tag};
     if (mode == SendMode::standard && try_at_once(peer, data, envelope)) [[likely]]
@@ -167,7 +167,7 @@ Send* begin_send(Team& team, const ConstBuffer& data, Address to, SendMode mode,
 void Send::destroy() { recycle(*this); }
 
 void Send::cancel() {
-    const Guard guard(vci()->lock);
+    const BiasedGuard guard(vci()->lock);
     if (done()) return;
     if (stage == Stage::queued) {
         peer->sends.remove(*this);

@@ -48,7 +48,7 @@ bool Sleep::arm() {
                 {alarm_.get(), POLLIN, 0}};
     for (const auto& vci : device.vcis) {
         if (!vci->is_in_use || !vci->network) continue;
-        const Guard guard(vci->lock);
+        const BiasedGuard guard(vci->lock);
         const Network& network = *vci->network;
         // Not every transport signals that it has room again.
         if (!network.table.arm || network.is_sending()) next_nap_ = shortest_nap;

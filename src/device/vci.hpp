@@ -4,7 +4,7 @@
 #include <optional>
 #include <unordered_map>
 
-#include "base/concurrency.hpp"
+#include "base/biased_lock.hpp"
 #include "device/context.hpp"
 #include "device/protocol.hpp"
 #include "shm/inbox.hpp"
@@ -61,9 +61,16 @@ public:
     }
     // True once in many polls: a thread that keeps to this VCI must look after the others too.
     bool is_others_turn() {
-        const auto polls = static_cast<std::uint8_t>(polls_.load(std::memory_order_relaxed) + 1);
+        const std::uint32_t polls = polls_.load(std::memory_order_relaxed) + 1;
         polls_.store(polls, std::memory_order_relaxed);
-        return polls == 0;
+        return polls % 256 == 0;
+    }
+    // Whether a thread has kept to this VCI since the last call. Others then stay out of its way.
+    bool is_looked_after() {
+        const std::uint32_t polls = polls_.load(std::memory_order_relaxed);
+        if (polls_at_last_look_.load(std::memory_order_relaxed) == polls) return false;
+        polls_at_last_look_.store(polls, std::memory_order_relaxed);
+        return true;
     }
     bool is_sending() const { return !peers_with_backlog.empty() || (network && network->is_sending()); }
     bool has_background_work() const { return background_transfers > 0 || is_sending(); }
@@ -74,8 +81,7 @@ public:
 
     static constexpr std::size_t block_size = std::max(sizeof(Send), sizeof(Receive));
 
-    SpinLock lock;
-    std::atomic<bool> is_in_use{false};  // by a team; until then it is not polled
+    BiasedLock lock;
     const int index;
     int background_transfers = 0;
     PostedReceives posted;
@@ -84,6 +90,7 @@ public:
     TransferTable ids;
     std::vector<Peer*> peers_with_backlog;
     std::unique_ptr<Network> network;
+    std::atomic<bool> is_in_use{false};  // by a team; until then it is not polled
 
 private:
     Peer& meet(ProcessId process, int stream);
@@ -91,7 +98,7 @@ private:
     bool poll_links(bool rings_were_busy, bool thorough);
     bool send_backlogs();
 
-    std::atomic<std::uint8_t> polls_{0};
+    std::atomic<std::uint32_t> polls_{0}, polls_at_last_look_{0};
     std::optional<shm::Inbox> inbox_;
     std::array<std::vector<Peer*>, most_vcis> peers_by_stream_;
     std::unordered_map<std::int64_t, Peer> peers_;
@@ -102,7 +109,7 @@ template <typename Kind>
 void recycle(Kind& transfer) {
     Vci& owner = *transfer.vci();
     transfer.~Kind();
-    const Guard guard(owner.lock);
+    const BiasedGuard guard(owner.lock);
     owner.blocks.give(&transfer);
 }
 

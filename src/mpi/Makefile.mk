@@ -18,4 +18,5 @@ libcore_la_SOURCES += \
     src/mpi/buffered_sends.cpp src/mpi/buffered_sends.hpp \
     src/mpi/generalized_request.hpp \
     src/mpi/matched_message.hpp \
+    src/mpi/partitioned.cpp src/mpi/partitioned.hpp \
     src/mpi/user_request.cpp src/mpi/user_request.hpp

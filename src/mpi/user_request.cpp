@@ -1,5 +1,7 @@
 #include "mpi/user_request.hpp"
 
+#include "device/progress.hpp"
+
 namespace methane {
 namespace {
 
@@ -79,8 +81,11 @@ void UserRequest::cancel() {
     if (!active_)
         throw Error(ErrorClass::request,
                     "the persistent request is not active, so there is nothing to cancel");
-    if (operation_ && !operation_->done()) operation_->cancel();
+    // Another thread may be waiting, and destroys the request as soon as its operation is done.
+    device::Request* const pending = operation_ && !operation_->done() ? operation_.get() : nullptr;
     if (behavior_) behavior_->cancel();
+    if (pending) pending->cancel();
+    device::wake_sleepers();
 }
 
 void UserRequest::report(device::Status& status) const {

@@ -3,6 +3,7 @@ MPI_TESTS =
 MPI_TESTS += test/mpi/buffers_test test/mpi/glue_test test/mpi/point_to_point_test test/mpi/requests_test
 MPI_TESTS += test/mpi/slots_test
 MPI_TESTS += test/mpi/datatypes_test
+MPI_TESTS += test/mpi/partitioned_test test/mpi/threads_test
 MPI_TESTS += test/mpi/attributes_test test/mpi/communicators_test test/mpi/environment_test
 MPI_TESTS += test/mpi/groups_test test/mpi/topologies_test
 MPI_TESTS += test/mpi/launch_test
@@ -15,7 +16,7 @@ MPI_TESTS += test/mpi/progress_test
 check_PROGRAMS += $(MPI_TESTS)
 TESTS += $(MPI_TESTS)
 test/mpi/%.log: LOG_COMPILER = $(srcdir)/test/mpi/run
-EXTRA_DIST += test/mpi/messages.hpp test/mpi/ranks.hpp test/mpi/run test/mpi/windows.hpp
+EXTRA_DIST += test/mpi/messages.hpp test/mpi/ranks.hpp test/mpi/run test/mpi/threads.hpp test/mpi/windows.hpp
 
 check_LIBRARIES += test/mpi/libharness.a
 test_mpi_libharness_a_SOURCES = test/mpi/main.cpp test/mpi/support.cpp test/mpi/support.hpp

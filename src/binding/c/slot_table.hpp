@@ -4,7 +4,7 @@
 #include <atomic>
 #include <cstdint>
 
-#include "base/concurrency.hpp"
+#include "base/biased_lock.hpp"
 #include "base/error.hpp"
 
 namespace methane::c {
@@ -41,19 +41,18 @@ public:
     Slot& slot(std::uint32_t handle) const { return chunk_of(handle)[handle % chunk_size]; }
 
     // Returns a new handle and its slot, which is still closed.
-    std::pair<std::uint32_t, Slot&> reserve() {
-        Guard guard(lock_);
-        if (first_free_ == none) [[unlikely]]
-            grow();
-        Slot& reserved = slot(first_free_);
-        const std::uint32_t handle = std::exchange(first_free_, reserved.next_free);
-        return {handle, reserved};
+    [[gnu::always_inline]] std::pair<std::uint32_t, Slot&> reserve() {
+        std::uint32_t handle = take_from(thread_number % shard_count);
+        if (handle == none) [[unlikely]]
+            handle = take_from_any();
+        return {handle, slot(handle)};
     }
 
-    void recycle(std::uint32_t handle, Slot& closed) {
-        Guard guard(lock_);
+    [[gnu::always_inline]] void recycle(std::uint32_t handle, Slot& closed) {
+        Shard& home = shards_[homes_[handle % capacity / chunk_size]];
+        const BiasedGuard guard(home.lock);
         const std::uint32_t successor = (handle & ~generation_mask) | ((handle + capacity) & generation_mask);
-        closed.next_free = std::exchange(first_free_, successor);
+        closed.next_free = std::exchange(home.first_free, successor);
     }
 
     bool has_prefix(std::uint32_t handle) const {
@@ -65,29 +64,54 @@ private:
     static constexpr std::uint32_t chunk_size = 1024;
     static constexpr std::uint32_t generation_mask = ((1u << generation_bits) - 1) << index_bits;
 
+    // Each thread takes from a free list of its own, as far as they go, so that threads share no cache line.
+    static constexpr unsigned shard_count = 8;
+    struct alignas(sharing_distance) Shard {
+        std::uint32_t first_free = none;  // the handle that the next reservation gets
+        BiasedLock lock;
+    };
+
     Slot* chunk_of(std::uint32_t handle) const {
         return chunks_[handle % capacity / chunk_size].load(std::memory_order_acquire);
     }
 
-    [[gnu::noinline]] void grow() {
-        if (size_ == capacity)
-            throw Error(ErrorClass::no_mem, "{} {} exist, which is the limit; free some first", capacity,
-                        plural_name_);
+    // Returns `none` if the shard is empty and the table cannot grow.
+    [[gnu::always_inline]] std::uint32_t take_from(unsigned index) {
+        Shard& shard = shards_[index];
+        const BiasedGuard guard(shard.lock);
+        if (shard.first_free == none && !grow(index)) [[unlikely]]
+            return none;
+        return std::exchange(shard.first_free, slot(shard.first_free).next_free);
+    }
+
+    [[gnu::noinline]] std::uint32_t take_from_any() {
+        for (unsigned index = 0; index < shard_count; ++index)
+            if (const std::uint32_t handle = take_from(index); handle != none) return handle;
+        throw Error(ErrorClass::no_mem, "{} {} exist, which is the limit; free some first", capacity,
+                    plural_name_);
+    }
+
+    [[gnu::noinline]] bool grow(unsigned shard) {
+        const Guard guard(growth_lock_);
+        if (size_ == capacity) return false;
         Slot* chunk = new Slot[chunk_size];
         for (std::uint32_t offset = chunk_size; offset-- > 0;) {
             const std::uint32_t handle = prefix_ | (size_ + offset);
             chunk[offset].close(handle);
-            chunk[offset].next_free = std::exchange(first_free_, handle);
+            chunk[offset].next_free = std::exchange(shards_[shard].first_free, handle);
         }
+        homes_[size_ / chunk_size] = static_cast<std::uint8_t>(shard);
         chunks_[size_ / chunk_size].store(chunk, std::memory_order_release);
         size_ += chunk_size;
+        return true;
     }
 
+    std::array<Shard, shard_count> shards_{};
     std::uint32_t prefix_;
     const char* plural_name_;
-    SpinLock lock_;
-    std::uint32_t first_free_ = none;  // the handle that the next reservation gets
+    SpinLock growth_lock_;
     std::uint32_t size_ = 0;
+    std::array<std::uint8_t, capacity / chunk_size> homes_{};  // the shard of each chunk
     std::array<std::atomic<Slot*>, capacity / chunk_size> chunks_{};
 };
 

@@ -1,10 +1,13 @@
-check_PROGRAMS += test/unit/mpi_test test/unit/mpi/life_cycle
+check_PROGRAMS += test/unit/mpi_test test/unit/mpi/life_cycle test/unit/mpi/vcis
 TESTS += test/unit/mpi_test
-test_unit_mpi_test_SOURCES = test/unit/mpi/life_cycle_test.cpp
+test_unit_mpi_test_SOURCES = test/unit/mpi/life_cycle_test.cpp test/unit/mpi/vcis_test.cpp
 test_unit_mpi_test_LDADD = $(UNIT_TEST_LIBS)
-EXTRA_test_unit_mpi_test_DEPENDENCIES = mpiexec test/unit/mpi/life_cycle
+EXTRA_test_unit_mpi_test_DEPENDENCIES = mpiexec test/unit/mpi/life_cycle test/unit/mpi/vcis $(pkglib_LTLIBRARIES)
 
 test_unit_mpi_life_cycle_SOURCES = test/unit/mpi/life_cycle.cpp
 test_unit_mpi_life_cycle_LDADD = .libs/libmpi.so
 test_unit_mpi_life_cycle_LDFLAGS = -Wl,-rpath,$(abs_builddir)/.libs
 test/unit/mpi/life_cycle.o: | include/mpi.h
+
+test_unit_mpi_vcis_SOURCES = test/unit/mpi/vcis.cpp
+test_unit_mpi_vcis_LDADD = libcore.la
