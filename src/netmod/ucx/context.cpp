@@ -33,6 +33,13 @@ Context::Context(const Setup& setup, std::size_t request_bytes) : report_(setup)
     const bool loopback = setup.loopback_only && !user_names_network();
     rdma_ = !loopback && rdma_is_usable();
     defaults_ = context_defaults(rdma_, loopback);
+    const auto detour = transports_around_loopback_fault(ucp_get_version_string(), loopback);
+    if (detour && setup.loopback_only) {
+        defaults_.push_back({"UCX_TLS", *detour});
+        fmt::print(stderr,
+                   "methane: UCX {} cannot connect over loopback TCP, so it also gets shared memory\n",
+                   ucp_get_version_string());
+    }
 
     ucp_params_t params{};
     params.field_mask = UCP_PARAM_FIELD_FEATURES | UCP_PARAM_FIELD_REQUEST_SIZE |

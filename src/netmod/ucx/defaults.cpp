@@ -124,4 +124,15 @@ Variables context_defaults(bool rdma, bool loopback) {
     return variables;
 }
 
+std::optional<std::string> transports_around_loopback_fault(std::string_view version, bool loopback) {
+    if (version != "1.20.0") return std::nullopt;
+    if (loopback) return "tcp,sm";
+    const char* devices = std::getenv("UCX_NET_DEVICES");
+    const bool has_only_loopback = devices && std::string_view(devices) == "lo" &&
+                                   !NameList("UCX_TLS").excludes() &&
+                                   !transports_allow({"sm", "shm", "mm"}, {"posix", "sysv"});
+    if (!has_only_loopback) return std::nullopt;
+    return fmt::format("{},sm", std::getenv("UCX_TLS"));
+}
+
 }  // namespace methane::netmod::ucx

@@ -2,6 +2,9 @@
 // nothing here calls UCX.
 #pragma once
 
+#include <optional>
+#include <string_view>
+
 #include "netmod/support.hpp"
 
 namespace methane::netmod::ucx {
@@ -21,5 +24,10 @@ Variables loading_defaults(bool rdma);
 
 // What a context is given. `loopback` pins it to TCP on this machine.
 Variables context_defaults(bool rdma, bool loopback);
+
+// UCX 1.20.0 mistakes a loopback peer's machine id for its IP address and finds no route to that. Programs
+// can bring this version along, whichever one Methane was built with. For a job on one machine, returns the
+// transports to use instead: those in force, and shared memory.
+std::optional<std::string> transports_around_loopback_fault(std::string_view version, bool loopback);
 
 }  // namespace methane::netmod::ucx

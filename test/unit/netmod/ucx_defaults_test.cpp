@@ -96,6 +96,15 @@ TEST_F(UcxDefaults, OnlyALoopbackJobIsPinnedToTcpOnLoopback) {
     EXPECT_THAT(context_defaults(false, false), Not(Sets("UCX_NET_DEVICES")));
 }
 
+TEST_F(UcxDefaults, OnlyTheVersionThatCannotUseLoopbackGetsSharedMemory) {
+    EXPECT_EQ(transports_around_loopback_fault("1.22.0", true), std::nullopt);
+    EXPECT_EQ(transports_around_loopback_fault("1.20.0", true), "tcp,sm");
+    const TemporaryVariables transports(Variables{{"UCX_TLS", "tcp,self"}});
+    EXPECT_EQ(transports_around_loopback_fault("1.20.0", false), std::nullopt);
+    const TemporaryVariables devices(Variables{{"UCX_NET_DEVICES", "lo"}});
+    EXPECT_EQ(transports_around_loopback_fault("1.20.0", false), "tcp,self,sm");
+}
+
 TEST_F(UcxDefaults, TheUsersSettingsWin) {
     const TemporaryVariables set({{"UCX_RNDV_SCHEME", "get_zcopy"}, {"UCX_TCP_RX_SEG_SIZE", "16k"}});
     const Variables defaults = context_defaults(false, false);
