@@ -38,10 +38,10 @@ Problem parse_problem(std::span<char*> arguments) {
     const Count ranks = parse_number("RANKS", arguments[1], {1, most_ranks});
     const Count nodes = parse_number("NODES", arguments[2], {1, ranks});
     const Count bytes = parse_number("BYTES", arguments[3], {0, most_memory / ranks});
-    const Problem problem{.collective = collective,
-                          .placement = place(static_cast<int>(ranks), static_cast<int>(nodes)),
-                          .count = (bytes + word_size - 1) / word_size,
-                          .operation = Operation::charged_sum};
+    Problem problem{.collective = collective,
+                    .placement = place(static_cast<int>(ranks), static_cast<int>(nodes)),
+                    .count = (bytes + word_size - 1) / word_size,
+                    .operation = Operation::charged_sum};
     if (const Count memory = words_of(problem) * word_size; memory > most_memory) {
         throw Error(ErrorClass::arg, "the ranks' buffers would take {} MiB, and the limit is {}",
                     memory / mebibyte, most_memory / mebibyte);

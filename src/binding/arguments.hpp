@@ -15,7 +15,6 @@ namespace methane::api {
 struct SpecialAddress {
     std::intptr_t value;
     operator void*() const { return reinterpret_cast<void*>(value); }
-    bool operator==(const void* address) const { return reinterpret_cast<std::intptr_t>(address) == value; }
 };
 inline constexpr SpecialAddress in_place{-1};
 inline constexpr SpecialAddress automatic_buffer{-2};

@@ -33,8 +33,8 @@ std::vector<Dimension> checked_dimensions(int count, const int* extents, const i
     require_not_negative(count, "ndims", ErrorClass::dims);
     require_array(extents, count, "dims");
     require_array(periodic, count, "periods");
-    std::vector<Dimension> dimensions;
-    for (int index = 0; index < count; ++index) dimensions.push_back({extents[index], periodic[index] != 0});
+    std::vector<Dimension> dimensions(count);
+    for (int index = 0; index < count; ++index) dimensions[index] = {extents[index], periodic[index] != 0};
     return dimensions;
 }
 

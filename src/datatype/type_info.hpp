@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <array>
+#include <optional>
 #include <string_view>
 
 #include "base/constants.hpp"
@@ -10,14 +11,9 @@
 
 namespace methane {
 
-// Numbers that C++20 has no name for. Fortran has them as INTEGER16, REAL2 and REAL16.
+// Numbers that C++20 has no name for. Fortran has them as INTEGER16 and REAL16.
 using Int128 = __int128_t;
 using Uint128 = __uint128_t;
-#if defined(__x86_64__) && !defined(__clang__)
-using Half = _Float16;
-#else
-using Half = __fp16;
-#endif
 #if defined(__x86_64__)
 using Quad = __float128;
 #else
@@ -39,13 +35,24 @@ enum class TypeKind {
 };
 
 struct TypeInfo {
+    constexpr TypeInfo(TypeId its_id, std::string_view its_name, TypeKind its_kind, Count its_size,
+                       std::optional<Count> its_external_size = {}, TypeId its_value = TypeId::derived,
+                       TypeId its_index = TypeId::derived)
+        : id(its_id),
+          name(its_name),
+          kind(its_kind),
+          size(its_size),
+          external_size(its_external_size.value_or(its_size)),
+          value(its_value),
+          index(its_index) {}
+
     TypeId id;
     std::string_view name;
     TypeKind kind;
     Count size;
-    Count external_size = size;      // in external32
-    TypeId value = TypeId::derived;  // of a pair, or each half of a complex number
-    TypeId index = TypeId::derived;  // of a pair
+    Count external_size;  // in external32
+    TypeId value;         // of a pair, or each half of a complex number
+    TypeId index;         // of a pair
 };
 
 inline constexpr auto type_infos = [] {

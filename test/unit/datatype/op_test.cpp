@@ -77,7 +77,9 @@ void as_number(const TypeInfo& type, const Visit& visit) {
         if (type.size == 2) return visit(short{});
         return type.size == 4 ? visit(0) : visit(0L);
     }
-    if (type.size == 2) return visit(Half{});
+#ifdef __FLT16_MAX__
+    if (type.size == 2) return visit(_Float16{});
+#endif
     if (type.size == 4) return visit(0.0F);
     return type.size == 8 ? visit(0.0) : visit(Quad{});
 }
