@@ -54,6 +54,14 @@ void Network::flush_all() {
     while (!filling_.empty()) filling_.oldest()->flush();
 }
 
+void Network::handle_postponed() {
+    while (!postponed_.empty()) {
+        Connection* const connection = postponed_.back();
+        postponed_.pop_back();
+        connection->catch_up();
+    }
+}
+
 void Network::deliver(void* owner, netmod::Bytes frame) noexcept {
     Vci& vci = static_cast<Network*>(owner)->vci_;
     failing_job_on_error([&] {
@@ -127,12 +135,19 @@ void Connection::on_sent(netmod::Completion& completion, const char* failure) no
     connection.network_.spare_frames_.push_back(&frame);
 }
 
+// A packet may need an answer, and so an endpoint, which must not be made during a delivery: UCX's TCP
+// transport would move the socket that it is reading to the new endpoint, and crash.
 void Connection::receive(std::uint32_t sequence, netmod::Bytes packets) {
-    if (sequence != next_expected_) {
+    if (sequence != next_expected_ || !endpoint_) {
         early_frames_[sequence].assign(packets.begin(), packets.end());
+        if (sequence == next_expected_) network_.postponed_.push_back(this);
         return;
     }
     handle(packets);
+    catch_up();
+}
+
+void Connection::catch_up() {
     while (const auto next = early_frames_.extract(next_expected_)) handle(next.mapped());
 }
 

@@ -61,9 +61,11 @@ private:
     static void deliver(void* owner, netmod::Bytes frame) noexcept;
     Frame& take_frame();
     void flush_all();
+    void handle_postponed();
 
     Vci& vci_;
     IntrusiveList<Connection> filling_;
+    std::vector<Connection*> postponed_;  // with a frame to handle once the netmod has returned
     std::vector<std::unique_ptr<Frame>> frames_;
     std::vector<Frame*> spare_frames_;
     int frames_in_flight_ = 0;
@@ -81,7 +83,11 @@ private:
     // What was just sent may be all that the caller waits for.
     if (!thorough && (flushed || --skips_left_ > 0)) return flushed;
 
-    const bool happened = table.progress(worker);
+    bool happened = table.progress(worker);
+    if (!postponed_.empty()) [[unlikely]] {
+        handle_postponed();
+        happened = true;
+    }
     const bool only_rings_matter = std::exchange(rings_busy_since_look_, false) && !happened;
     skips_left_ = skips_granted_ = only_rings_matter ? std::min(2 * skips_granted_ + 1, most_skips) : 0;
     return flushed || happened;
@@ -108,6 +114,8 @@ public:
     }
 
     void receive(std::uint32_t sequence, netmod::Bytes packets);
+    // Handles the frames that were put aside and whose turn has come.
+    void catch_up();
 
 private:
     static void on_sent(netmod::Completion& frame, const char* failure) noexcept;
