@@ -16,7 +16,7 @@ MPI_TESTS += test/mpi/progress_test
 check_PROGRAMS += $(MPI_TESTS)
 TESTS += $(MPI_TESTS)
 test/mpi/%.log: LOG_COMPILER = $(srcdir)/test/mpi/run
-EXTRA_DIST += test/mpi/messages.hpp test/mpi/ranks.hpp test/mpi/run test/mpi/threads.hpp test/mpi/windows.hpp
+EXTRA_DIST += test/mpi/messages.hpp test/mpi/ranks.hpp test/mpi/run test/mpi/threads.hpp test/mpi/tsan.supp test/mpi/windows.hpp
 
 check_LIBRARIES += test/mpi/libharness.a
 test_mpi_libharness_a_SOURCES = test/mpi/main.cpp test/mpi/support.cpp test/mpi/support.hpp
