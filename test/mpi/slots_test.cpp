@@ -247,8 +247,8 @@ TEST_F(Slots, ACommunicatorTakesABoardAfterAFewCalls) {
     SKIP_UNLESS_RANKS(2);
     const KeyedComm comm;
     EXPECT_FALSE(has_board(comm));
-for (int call = 0; call < 3; ++call) MPI_Barrier(comm);
-EXPECT_TRUE(has_board(comm));
+    for (int call = 0; call < 3; ++call) MPI_Barrier(comm);
+    EXPECT_TRUE(has_board(comm));
 }
 
 TEST_F(Slots, CommunicatorsPastTheArenaUseMessagesUntilABoardIsFree) {

@@ -12,7 +12,10 @@ constexpr Fact crowded = Fact::crowded;
 
 // On a crowded node a step costs each rank a context switch, so steps are few and long there.
 constexpr Rule rules[] = {
-    {.collectives = {barrier, allreduce}, .use = "slots", .ranks = at_most(2)},
+    {.collectives = {barrier, allreduce},
+     .use = "slots",
+     .ranks = at_most(2),
+     .bytes = at_most(256 * kibibyte)},
     {.collectives = {barrier, allreduce},
      .use = "slots_central:variant=last_to_come",
      .when = crowded,
@@ -51,7 +54,9 @@ constexpr Rule rules[] = {
     // Among many ranks these are mostly sparse, and messages leave the empty blocks out.
     {.collectives = {alltoallv, alltoallw}, .use = "slots", .ranks = at_most(32)},
 
-    // The last rank of a scan folds all inputs.
+    // The last rank folds all inputs, so there is p/2 times the work of a chain.
+    {.collectives = {scan, exscan}, .use = "slots", .ranks = at_most(2)},
+    {.collectives = {scan, exscan}, .use = "chain", .when = crowded, .bytes = at_least(4 * kibibyte)},
     {.collectives = {scan, exscan}, .use = "slots", .ranks = few},
     {.collectives = {scan, exscan}, .use = "slots", .ranks = at_most(32), .bytes = at_most(kibibyte)},
 };
