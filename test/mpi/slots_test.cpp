@@ -243,6 +243,17 @@ TEST_F(Slots, APostThatIsTooLongIsAnErrorOnlyWhereItArrives) {
     check_collective("allreduce", {comm});
 }
 
+TEST_F(Slots, AnAllreduceReportsCountsThatDiffer) {
+    SKIP_UNLESS_RANKS(2);
+    for (const char* name : {"slots", "slots_central"}) {
+        const KeyedComm comm(with(at_once, "allreduce", name));
+        int data[] = {1, 1};
+        const int code = MPI_Allreduce(MPI_IN_PLACE, data, world_rank() == 0 ? 2 : 1, MPI_INT, MPI_SUM, comm);
+        EXPECT_EQ(error_class_of(code), world_rank() == 0 ? MPI_ERR_COUNT : MPI_ERR_TRUNCATE) << name;
+        check_collective("allreduce", {comm});
+    }
+}
+
 TEST_F(Slots, ACommunicatorTakesABoardAfterAFewCalls) {
     SKIP_UNLESS_RANKS(2);
     const KeyedComm comm;

@@ -268,7 +268,12 @@ private:
         const Cell& cell = board_.common_cell(step);
         if (const Awaited release{&cell.step, step}; !release()) return release;
         const Buffer result = pieces_.of(job_.result, piece_);
-        copy_out(board_.post_in(cell).data, result, 0, result.bytes());
+        const Post post = board_.post_in(cell);
+        if (post.part_bytes != result.bytes()) [[unlikely]]
+            call_.fail(Error(post.part_bytes > result.bytes() ? ErrorClass::truncate : ErrorClass::count,
+                             "the ranks' counts differ: the result has {} bytes, and this rank expects {}",
+                             post.part_bytes, result.bytes()));
+        copy_out(post.data, result, 0, std::min(post.part_bytes, result.bytes()));
         return {};
     }
 
