@@ -3,9 +3,11 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cstdio>
 #include <cstdlib>
 #include <string_view>
+#include <vector>
 
 namespace {
 
@@ -27,6 +29,23 @@ void attach(MPI_Comm comm, const char* name) {
     MPI_Comm_set_attr(comm, key, const_cast<char*>(name));
 }
 
+// Rank 1 has sent nothing when it must answer several offers that arrive together.
+void open_with_long_messages(int rank) {
+    constexpr int messages = 16, length = 1 << 20;
+    std::vector<int> data(messages * length, rank == 0 ? 7 : 0);
+    MPI_Request requests[messages];
+    for (int index = 0; index < messages; ++index) {
+        int* const message = &data[index * length];
+        if (rank == 0) {
+            MPI_Isend(message, length, MPI_INT, 1, 0, MPI_COMM_WORLD, &requests[index]);
+        } else {
+            MPI_Irecv(message, length, MPI_INT, 0, 0, MPI_COMM_WORLD, &requests[index]);
+        }
+    }
+    MPI_Waitall(messages, requests, MPI_STATUSES_IGNORE);
+    if (rank == 1) std::printf("%td sevens\n", std::count(data.begin(), data.end(), 7));
+}
+
 }  // namespace
 
 int main(int argc, char** argv) {
@@ -44,6 +63,7 @@ int main(int argc, char** argv) {
     }
     if (scene == "abort" && rank == 1) MPI_Abort(MPI_COMM_WORLD, 7);
     if (scene == "error" && rank == 1) MPI_Send(nullptr, 0, MPI_INT, 9, 0, MPI_COMM_WORLD);
+    if (scene == "long") open_with_long_messages(rank);
     if (scene == "fork") {
         if (fork() == 0) std::exit(0);
         int status = -1;

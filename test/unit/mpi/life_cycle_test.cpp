@@ -46,6 +46,12 @@ TEST(LifeCycle, AnUnknownSettingIsReportedOnce) {
     EXPECT_EQ(outcome.errors.find("METHANE_NONSENSE"), outcome.errors.rfind("METHANE_NONSENSE"));
 }
 
+TEST(LifeCycle, TheFirstMessagesBetweenNodesMayBeLong) {
+    const Outcome outcome = run_scene("long", 2, "METHANE_NODES=2 UCX_TLS=tcp,self UCX_NET_DEVICES=lo");
+    EXPECT_EQ(outcome.status, 0);
+    EXPECT_EQ(outcome.output, "16777216 sevens\n");
+}
+
 TEST(LifeCycle, AForkedChildsExitLeavesTheJobAlone) {
     const Outcome outcome = run_scene("fork", 2);
     EXPECT_EQ(outcome.status, 0);
