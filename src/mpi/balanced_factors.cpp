@@ -38,6 +38,13 @@ Count power(int base, int exponent) {
     return result;
 }
 
+int spread(const std::vector<int>& factors) { return factors.front() - factors.back(); }
+
+bool is_better(const std::vector<int>& one, const std::vector<int>& other) {
+    if (spread(one) != spread(other)) return spread(one) < spread(other);
+    return std::lexicographical_compare(other.rbegin(), other.rend(), one.rbegin(), one.rend());
+}
+
 // Walks the falling factorizations in dictionary order, and skips those that cannot beat the best so far.
 class Search {
 public:
@@ -52,7 +59,7 @@ private:
     // Tries the ways to split `rest` into `count` more factors.
     void extend(int rest, int count) {
         if (count == 0) {
-            best_ = chosen_;
+            if (best_.empty() || is_better(chosen_, best_)) best_ = chosen_;
             return;
         }
         const int ceiling = chosen_.empty() ? rest : std::min(rest, chosen_.back());
@@ -71,7 +78,7 @@ private:
 
     bool could_beat_best(int rest, int count) const {
         if (best_.empty()) return true;
-        const int least_factor = std::max(1, chosen_.front() - (best_.front() - best_.back()) + 1);
+        const int least_factor = std::max(1, chosen_.front() - spread(best_));
         return chosen_.back() >= least_factor && power(least_factor, count) <= rest;
     }
 

@@ -5,7 +5,7 @@
 namespace methane {
 
 // `count` factors of `number`, falling, with the least difference between the first and the last. Among
-// equals, the one that comes first in dictionary order. Both arguments are positive.
+// equals, the one whose smallest factors are largest, as in MPICH. Both arguments are positive.
 std::vector<int> balanced_factors(int number, int count);
 
 }  // namespace methane

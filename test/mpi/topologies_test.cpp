@@ -38,6 +38,8 @@ TEST(Dims, AreAsCloseAsCanBe) {
             ASSERT_EQ(dims.front() - dims.back(), least_spread(processes, count, 0, processes)) << processes;
         }
     }
+    EXPECT_EQ(dims_for(360, Numbers(3)), (Numbers{10, 6, 6}));  // 9, 8, 5 is as close
+    EXPECT_EQ(dims_for(98784, Numbers(5)), (Numbers{14, 14, 9, 8, 7}));
     EXPECT_EQ(dims_for(24, {0, 4, 0}), (Numbers{3, 4, 2}));
     EXPECT_EQ(dims_for(INT32_MAX, {0, 0}), (Numbers{INT32_MAX, 1}));
     EXPECT_EQ(dims_for(1 << 30, Numbers(10)), Numbers(10, 8));
