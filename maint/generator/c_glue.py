@@ -22,6 +22,18 @@ def is_held(parameter: Parameter) -> bool:
     return parameter.is_output and not parameter.is_array and not parameter.kind.is_view
 
 
+def buffer_counts(procedure: Procedure) -> dict[str, str]:
+    """For each datatype that describes a buffer, the name of the count that goes with it."""
+    parameters = procedure.parameters
+    if not any(each.kind.name in ("input", "output") for each in parameters):
+        return {}
+    return {
+        datatype.name: count.name
+        for count, datatype in zip(parameters, parameters[1:])
+        if (count.kind.name, datatype.kind.name) == ("count", "datatype") and not count.is_array
+    }
+
+
 def conversion(parameter: Parameter, following: Optional[Parameter]) -> str:
     name, codec = parameter.name, parameter.kind.codec
     if parameter.kind.is_view:
@@ -48,6 +60,8 @@ def culprit(procedure: Procedure) -> str:
 def converted_call(procedure: Procedure) -> Iterator[str]:
     if "anytime" not in procedure.marks:
         yield "require_running();"
+    for datatype, count in buffer_counts(procedure).items():
+        yield f"{datatype} = buffer_type({datatype}, {count});"
     arguments, stores = [], []
     comm = communicator(procedure)
     for parameter, following in zip(procedure.parameters, (*procedure.parameters[1:], None)):

@@ -100,6 +100,7 @@ inline constexpr auto type_infos = [] {
         {Id::cxx_double_complex, "MPI_CXX_DOUBLE_COMPLEX", complex, 16, 16, Id::double_},
         {Id::cxx_long_double_complex, "MPI_CXX_LONG_DOUBLE_COMPLEX", complex, 2 * extended_size, 32,
          Id::long_double},
+        {Id::c_float16, "MPIX_C_FLOAT16", real, 2},
         {Id::character, "MPI_CHARACTER", opaque, 1},
         {Id::integer, "MPI_INTEGER", signed_integer, 4},
         {Id::real, "MPI_REAL", real, 4},

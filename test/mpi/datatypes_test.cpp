@@ -269,5 +269,21 @@ TEST(Ops, AUserOpGetsItsOperandsInOrder) {
     EXPECT_ERROR(MPI_Op_free(&op), MPI_ERR_OP, "MPI_SUM");
 }
 
+TEST_F(Datatypes, AnEmptyBufferNeedsNone) {
+    MPI_Status status;
+    ASSERT_SUCCESS(MPI_Sendrecv(nullptr, 0, MPI_DATATYPE_NULL, right_rank(), 5, nullptr, 0, MPI_DATATYPE_NULL,
+                                left_rank(), MPI_ANY_TAG, MPI_COMM_WORLD, &status));
+    EXPECT_EQ(status.MPI_TAG, 5);
+    EXPECT_SUCCESS(MPI_Bcast(nullptr, 0, MPI_DATATYPE_NULL, 0, MPI_COMM_WORLD));
+    EXPECT_ERROR(MPI_Send(&status, 1, MPI_DATATYPE_NULL, 0, 0, MPI_COMM_WORLD), MPI_ERR_TYPE);
+}
+
+TEST_F(Datatypes, HalfPrecisionAddsUp) {
+    const std::uint16_t one_and_a_half = 0x3e00, three = 0x4200;
+    std::uint16_t sum = one_and_a_half;
+    ASSERT_SUCCESS(MPI_Reduce_local(&one_and_a_half, &sum, 1, MPIX_C_FLOAT16, MPI_SUM));
+    EXPECT_EQ(sum, three);
+}
+
 }  // namespace
 }  // namespace methane::test

@@ -32,6 +32,13 @@ auto* unchecked(int handle, const char*) {
     return Codec::find(handle);
 }
 
+// MPICH does not look at the datatype of an empty buffer, so programs pass MPI_DATATYPE_NULL for it.
+inline MPI_Datatype buffer_type(MPI_Datatype type, Count count) {
+    if (type == MPI_DATATYPE_NULL && count == 0) [[unlikely]]
+        return MPI_BYTE;
+    return type;
+}
+
 template <typename Codec, typename Value>
 decltype(auto) at(Value* pointer, const char* name) {
     return Codec::in(*not_null(pointer, name));
