@@ -65,6 +65,11 @@ hwloc_obj_type_t hwloc_type(MachinePart part) {
     return HWLOC_OBJ_PU;
 }
 
+hwloc_obj_t next_object(MachinePart part, hwloc_obj_t previous = nullptr) {
+    static hwloc_topology* const topology = load_topology();
+    return hwloc_get_next_obj_by_type(topology, hwloc_type(part), previous);
+}
+
 }  // namespace
 
 std::vector<int> allowed_cpus() {
@@ -103,16 +108,23 @@ Count shared_cache_bytes() {
 }
 
 std::vector<std::vector<int>> group_cpus(const std::vector<int>& cpus, MachinePart part) {
-    static hwloc_topology* const topology = load_topology();
     std::vector<std::vector<int>> groups;
-    for (hwloc_obj_t object = nullptr;
-         (object = hwloc_get_next_obj_by_type(topology, hwloc_type(part), object)) != nullptr;) {
+    for (hwloc_obj_t object = next_object(part); object; object = next_object(part, object)) {
         std::vector<int> inside;
         std::copy_if(cpus.begin(), cpus.end(), std::back_inserter(inside),
                      [&](int cpu) { return hwloc_bitmap_isset(object->cpuset, cpu); });
         if (!inside.empty()) groups.push_back(std::move(inside));
     }
     return groups;
+}
+
+std::optional<int> confining_part(MachinePart part) {
+    const std::vector<int> cpus = allowed_cpus();
+    for (hwloc_obj_t object = next_object(part); object; object = next_object(part, object)) {
+        const auto is_inside = [&](int cpu) { return hwloc_bitmap_isset(object->cpuset, cpu); };
+        if (std::all_of(cpus.begin(), cpus.end(), is_inside)) return hwloc_bitmap_first(object->cpuset);
+    }
+    return std::nullopt;
 }
 
 }  // namespace methane

@@ -26,4 +26,18 @@ enum class MachinePart { hardware_thread, core, l1_cache, l2_cache, l3_cache, nu
 // which is empty if the machine has no such parts. The first call loads hwloc's topology.
 std::vector<std::vector<int>> group_cpus(const std::vector<int>& cpus, MachinePart part);
 
+// The lowest CPU of the one such part that the calling thread is confined to, if there is one.
+std::optional<int> confining_part(MachinePart part);
+
+// MPI's hardware resource types, from the largest to the smallest.
+struct ResourceType {
+    const char* name;
+    MachinePart part;
+};
+inline constexpr ResourceType resource_types[] = {
+    {"hwloc://Package", MachinePart::package},   {"hwloc://NUMANode", MachinePart::numa_node},
+    {"hwloc://L3Cache", MachinePart::l3_cache},  {"hwloc://L2Cache", MachinePart::l2_cache},
+    {"hwloc://L1Cache", MachinePart::l1_cache},  {"hwloc://Core", MachinePart::core},
+    {"hwloc://PU", MachinePart::hardware_thread}};
+
 }  // namespace methane

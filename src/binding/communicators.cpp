@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/settings.hpp"
+#include "base/topology.hpp"
 #include "binding/abi.hpp"
 #include "binding/arguments.hpp"
 #include "coll/collectives.hpp"
@@ -45,17 +46,48 @@ bool spans_nodes(const Comm& comm) {
     return false;
 }
 
-// The only hardware resource that Methane splits by is a node's memory. Any other gives MPI_COMM_NULL.
-int color_for(const Comm& comm, int type, const Info* info) {
+constexpr const char* resource_key = "mpi_hw_resource_type";
+constexpr const char* shared_memory = "mpi_shared_memory";
+
+// A rank that may run in several such parts is in none, and so is one that names an unknown type.
+Ref<Comm> split_guided(Comm& comm, int key, const std::string& type) {
+    const auto* const resource = std::find_if(std::begin(resource_types), std::end(resource_types),
+                                              [&](const ResourceType& each) { return each.name == type; });
+    const bool is_part = resource != std::end(resource_types);
+    Ref<Comm> node = split(comm, is_part || type == shared_memory ? shared_memory_color() : undefined, key);
+    if (!node || !is_part) return node;
+    return split(*node, confining_part(resource->part).value_or(undefined), 0);
+}
+
+// Splits by the largest resource that gives strict subsets, and names it in `type`.
+Ref<Comm> split_unguided(Comm& comm, int key, const char*& type) {
+    Ref<Comm> node = split(comm, shared_memory_color(), key);
+    type = shared_memory;
+    if (!node || spans_nodes(comm)) return node;
+    if (node->is_inter()) return {};
+    for (const ResourceType& resource : resource_types) {
+        // Unconfined ranks get a color too, so that all ranks agree on whether anything was split.
+        const std::optional<int> part = confining_part(resource.part);
+        Ref<Comm> subset = split(*node, part ? *part + 1 : 0, 0);
+        type = resource.name;
+        if (subset->size() < node->size()) return part ? subset : Ref<Comm>();
+    }
+    return {};
+}
+
+Ref<Comm> split_by_type(Comm& comm, int type, int key, Info* info) {
     switch (type) {
-        case undefined: return undefined;
-        case split_type::shared: return shared_memory_color();
+        case undefined: return split(comm, undefined, key);
+        case split_type::shared: return split(comm, shared_memory_color(), key);
         case split_type::hw_guided:
         case split_type::resource_guided:
-            return info && info->get("mpi_hw_resource_type") == "mpi_shared_memory" ? shared_memory_color()
-                                                                                    : undefined;
-        case split_type::hw_unguided:  // it must give a strict subset
-            return spans_nodes(comm) ? shared_memory_color() : undefined;
+            return split_guided(comm, key, info ? info->get(resource_key).value_or("") : "");
+        case split_type::hw_unguided: {
+            const char* resource = nullptr;
+            Ref<Comm> subset = split_unguided(comm, key, resource);
+            if (subset && info) info->set(resource_key, resource);
+            return subset;
+        }
         default:
             throw Error(ErrorClass::arg,
                         "split type {} is neither MPI_UNDEFINED nor an MPI_COMM_TYPE_ constant", type);
@@ -128,8 +160,8 @@ void comm_split(Comm& comm, int color, int key, Ref<Comm>& result) {
     result = split(comm, color, key);
 }
 
-void comm_split_type(Comm& comm, int type, int key, const Info* info, Ref<Comm>& result) {
-    result = split(comm, color_for(comm, type, info), key);
+void comm_split_type(Comm& comm, int type, int key, Info* info, Ref<Comm>& result) {
+    result = split_by_type(comm, type, key, info);
     if (result) comm_set_info(*result, info);
 }
 

@@ -24,7 +24,9 @@ void comm_remote_group(const Comm& comm, Ref<Group>& group);
 inline void comm_get_parent(Ref<Comm>& parent) { parent = nullptr; }
 
 void comm_set_name(Comm& comm, std::string_view name);
-inline void comm_get_name(const Comm& comm, std::string& name) { name = comm.given_name(); }
+inline void comm_get_name(const Comm* comm, std::string& name) {
+    name = comm ? comm->given_name() : "MPI_COMM_NULL";
+}
 void comm_set_info(Comm& comm, const Info* info);
 inline void comm_get_info(const Comm& comm, Ref<Info>& info) { info = make_ref<Info>(comm.hints()); }
 
@@ -37,7 +39,7 @@ inline void comm_idup(Comm& comm, Ref<Comm>& copy, device::RequestPtr& request) 
 void comm_create(Comm& comm, const Group& group, Ref<Comm>& result);
 void comm_create_group(Comm& comm, const Group& group, int tag, Ref<Comm>& result);
 void comm_split(Comm& comm, int color, int key, Ref<Comm>& result);
-void comm_split_type(Comm& comm, int type, int key, const Info* info, Ref<Comm>& result);
+void comm_split_type(Comm& comm, int type, int key, Info* info, Ref<Comm>& result);
 void comm_free(Comm& comm);
 void comm_disconnect(Comm& comm);
 

@@ -69,7 +69,9 @@ inline void type_get_value_index(const Datatype& value, const Datatype& index, R
 inline void type_set_name(Datatype& type, std::string_view name) {
     type.set_name(name.substr(0, name.find_last_not_of(' ') + 1));  // trailing spaces do not count
 }
-inline void type_get_name(const Datatype& type, std::string& name) { name = type.name(); }
+inline void type_get_name(const Datatype* type, std::string& name) {
+    name = type ? type->name() : "MPI_DATATYPE_NULL";
+}
 
 inline void get_address(const void* location, Count& address) {
     address = reinterpret_cast<std::intptr_t>(location);

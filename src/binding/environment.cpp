@@ -3,6 +3,7 @@
 #include <ctime>
 
 #include "base/error.hpp"
+#include "base/topology.hpp"
 #include "binding/abi.hpp"
 #include "config.h"
 #include "mpi/start_info.hpp"
@@ -22,6 +23,7 @@ void init_thread(const int* /*argument_count*/, char*** /*arguments*/, ThreadLev
                  ThreadLevel& provided) {
     runtime::initialize(required);
     describe_start(Info::environment(), {}, abi::limits().info_value);
+    describe_job(Info::environment());
     provided = required;
 }
 
@@ -41,6 +43,12 @@ void get_version(int& version, int& subversion) {
 
 void get_library_version(std::string& text) {
     text = fmt::format("Methane {} (MPI {}.{})", PACKAGE_VERSION, standard_version, standard_subversion);
+}
+
+void get_hw_resource_info(Ref<Info>& info) {
+    info = make_ref<Info>();
+    for (const ResourceType& type : resource_types)
+        info->set(type.name, confining_part(type.part) ? "true" : "false");
 }
 
 // Counts from the machine's boot, so the ranks of one machine can compare their times.

@@ -20,6 +20,7 @@ inline void is_thread_main(bool& flag) { flag = runtime::is_main_thread(); }
 void get_version(int& version, int& subversion);
 void get_library_version(std::string& text);
 inline void get_processor_name(std::string& name) { name = runtime::host_name(); }
+void get_hw_resource_info(Ref<Info>& info);
 
 double wtime();
 double wtick();

@@ -21,7 +21,9 @@ void win_get_group(const Window& window, Ref<Group>& group);
 inline void win_set_info(Window& window, const Info* info) { window.add_hints(info); }
 void win_get_info(const Window& window, Ref<Info>& info);
 void win_set_name(Window& window, std::string_view name);
-inline void win_get_name(const Window& window, std::string& name) { name = window.given_name(); }
+inline void win_get_name(const Window* window, std::string& name) {
+    name = window ? window->given_name() : "MPI_WIN_NULL";
+}
 
 // Moving data. Most calls name the same few predefined elements on both sides, in mapped memory, and take a
 // shortcut. All others, and all that are wrong, get the full checks.

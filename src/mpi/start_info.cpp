@@ -46,10 +46,11 @@ void describe_start(Info& info, std::vector<std::string> command_line, std::size
     set("arch", system.machine);
     std::array<char, PATH_MAX> directory{};
     if (getcwd(directory.data(), directory.size())) set("wdir", directory.data());
+}
 
-    if (!runtime::is_running()) return;
-    set("maxprocs", std::to_string(Comm::world().size()));
-    set("thread_level", name_of(runtime::thread_level()));
+void describe_job(Info& info) {
+    info.set("maxprocs", std::to_string(Comm::world().size()));
+    info.set("thread_level", name_of(runtime::thread_level()));
 }
 
 }  // namespace methane

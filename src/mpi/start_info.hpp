@@ -8,7 +8,10 @@
 namespace methane {
 
 // Sets the keys of MPI_INFO_ENV, with values cut to `longest_value`. An empty `command_line` stands for the
-// process's own. What only the launcher knows is there only while MPI runs.
+// process's own. The result is the same before, while and after MPI runs.
 void describe_start(Info& info, std::vector<std::string> command_line, std::size_t longest_value);
+
+// Adds the keys that are known only once MPI runs.
+void describe_job(Info& info);
 
 }  // namespace methane

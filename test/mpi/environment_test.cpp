@@ -1,4 +1,6 @@
 // Info objects, error handling, what MPI says of itself, and control variables.
+#include <sched.h>
+
 #include "support.hpp"
 
 namespace methane::test {
@@ -131,6 +133,65 @@ TEST(ControlVariables, AreTheSettings) {
     EXPECT_EQ(MPI_T_cvar_handle_free(&handle), MPI_SUCCESS);
     EXPECT_EQ(MPI_T_cvar_read(handle, &value), MPI_T_ERR_INVALID_HANDLE);
     EXPECT_EQ(MPI_T_finalize(), MPI_SUCCESS);
+}
+
+TEST(Info, CreateEnvHasOnlyWhatIsKnownBeforeInit) {
+    char command[] = "solver", argument[] = "-v";
+    char* arguments[] = {command, argument};
+    MPI_Info info = MPI_INFO_NULL;
+    ASSERT_SUCCESS(MPI_Info_create_env(2, arguments, &info));
+    EXPECT_EQ(value_of(info, "command"), "solver");
+    EXPECT_EQ(value_of(info, "argv"), "-v");
+    EXPECT_EQ(value_of(info, "thread_level"), "absent");
+    EXPECT_EQ(value_of(MPI_INFO_ENV, "maxprocs"), std::to_string(world_size()));
+    MPI_Info_free(&info);
+}
+
+TEST(Names, NullHandlesHaveThem) {
+    char name[MPI_MAX_OBJECT_NAME];
+    int length = 0;
+    ASSERT_SUCCESS(MPI_Comm_get_name(MPI_COMM_NULL, name, &length));
+    EXPECT_EQ(std::string(name, length), "MPI_COMM_NULL");
+    ASSERT_SUCCESS(MPI_Type_get_name(MPI_DATATYPE_NULL, name, &length));
+    EXPECT_EQ(std::string(name, length), "MPI_DATATYPE_NULL");
+    ASSERT_SUCCESS(MPI_Win_get_name(MPI_WIN_NULL, name, &length));
+    EXPECT_EQ(std::string(name, length), "MPI_WIN_NULL");
+}
+
+TEST(Hardware, RanksOnOneProcessorShareItsCommunicator) {
+    cpu_set_t before, only;
+    ASSERT_EQ(sched_getaffinity(0, sizeof before, &before), 0);
+    const int cpu = sched_getcpu();
+    CPU_ZERO(&only);
+    CPU_SET(cpu, &only);
+    ASSERT_EQ(sched_setaffinity(0, sizeof only, &only), 0);
+
+    MPI_Info info = MPI_INFO_NULL;
+    ASSERT_SUCCESS(MPI_Get_hw_resource_info(&info));
+    EXPECT_EQ(value_of(info, "hwloc://PU"), "true");
+    EXPECT_EQ(value_of(info, "hwloc://Core"), "true");
+
+    MPI_Comm node, expected, guided, unguided;
+    MPI_Comm_split_type(MPI_COMM_WORLD, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &node);
+    MPI_Comm_split(node, cpu, -world_rank(), &expected);
+    MPI_Info_set(info, "mpi_hw_resource_type", "hwloc://PU");
+    ASSERT_SUCCESS(
+        MPI_Comm_split_type(MPI_COMM_WORLD, MPI_COMM_TYPE_HW_GUIDED, -world_rank(), info, &guided));
+    int comparison = MPI_UNEQUAL;
+    MPI_Comm_compare(guided, expected, &comparison);
+    EXPECT_EQ(comparison, MPI_CONGRUENT);
+
+    MPI_Info_delete(info, "mpi_hw_resource_type");
+    ASSERT_SUCCESS(MPI_Comm_split_type(MPI_COMM_WORLD, MPI_COMM_TYPE_HW_UNGUIDED, 0, info, &unguided));
+    EXPECT_EQ(unguided == MPI_COMM_NULL, size_of(guided) == world_size());
+    EXPECT_EQ(unguided == MPI_COMM_NULL, value_of(info, "mpi_hw_resource_type") == "absent");
+    if (unguided != MPI_COMM_NULL) {
+        EXPECT_LT(size_of(unguided), world_size());
+        MPI_Comm_free(&unguided);
+    }
+    for (MPI_Comm* comm : {&node, &expected, &guided}) MPI_Comm_free(comm);
+    MPI_Info_free(&info);
+    sched_setaffinity(0, sizeof before, &before);
 }
 
 }  // namespace
