@@ -7,11 +7,18 @@
 #include <bit>
 #include <cstdlib>
 
+#include "base/clock.hpp"
+
 namespace methane {
 namespace {
 
 std::atomic<bool> favourites_are_allowed{false};
 std::atomic<std::uint64_t> free_numbers{~std::uint64_t{1}};
+
+// Threads that fight over a lock have long runs too, and would spend their time in the kernel's fence. So
+// after each fence, no thread becomes a favourite for a while.
+constexpr Clock::duration pause_after_fence = 2ms;
+std::atomic<Clock::time_point> end_of_pause{};
 
 // Holds thread_number for the life of a thread.
 struct NumberLease {
@@ -55,7 +62,9 @@ BiasedLock::Flag* BiasedLock::try_lock_slowly() {
     depose_favourite();
 
     if (std::exchange(last_holder_, thread_number) != thread_number) run_length_ = 0;
-    if (++run_length_ == run_that_earns_favour && thread_number != 0 && favourites_are_allowed)
+    if (++run_length_ < run_that_earns_favour) return &held_;
+    run_length_ = 0;
+    if (thread_number != 0 && favourites_are_allowed && Clock::now() >= end_of_pause.load())
         favourite_.store(thread_number, std::memory_order_relaxed);
     return &held_;
 }
@@ -68,6 +77,7 @@ void BiasedLock::depose_favourite() {
     run_length_ = 0;
     // This cannot fail once the process has registered, and going on would corrupt what the lock guards.
     if (syscall(SYS_membarrier, MEMBARRIER_CMD_PRIVATE_EXPEDITED, 0) != 0) std::abort();
+    end_of_pause = Clock::now() + pause_after_fence;
     spin_until([&] { return !inside_[favourite].load(std::memory_order_acquire); });
 }
 

@@ -3,7 +3,7 @@
 //
 // Calls on one worker are serialised by the device, though any thread may make them. Entries report failure
 // by throwing a std::exception, which must not cross a C callback. Upcalls and completions run only inside
-// progress(), never throw, and may post new operations but not call progress().
+// progress(), never throw, and may post new operations but not call progress() or connect().
 #pragma once
 
 #include <cstddef>

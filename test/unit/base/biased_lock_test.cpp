@@ -9,7 +9,9 @@ namespace methane {
 namespace {
 
 void earn_favour(BiasedLock& lock) {
-    for (int turn = 0; turn < BiasedLock::run_that_earns_favour; ++turn) const BiasedGuard guard(lock.lock());
+    constexpr int most_turns = 10'000'000;  // enough to outlast the pause after an earlier test's fence
+    for (int turn = 0; turn < most_turns && !lock.favours_this_thread(); ++turn)
+        const BiasedGuard guard(lock.lock());
 }
 
 TEST(BiasedLock, FavoursAThreadUntilAnotherComes) {
