@@ -1,7 +1,6 @@
 #include "device/peer.hpp"
 
 #include <algorithm>
-#include <bit>
 
 #include "device/device.hpp"
 
@@ -35,9 +34,7 @@ Count Peer::fragment_size(Count size, bool is_awaited) {
     open_ring();
     if (size > static_cast<Count>(shm::RingWriter::longest_without_chunk)) ring.ask_for_chunks();
     const auto longest = static_cast<Count>(ring.largest_payload());
-    if (!is_awaited) return longest;
-    const auto quarter = static_cast<Count>(std::bit_ceil(static_cast<std::uint64_t>(size / 4)));
-    return std::clamp(quarter, 16 * kibibyte, longest);
+    return is_awaited && size < 64 * kibibyte ? std::min(16 * kibibyte, longest) : longest;
 }
 
 void Peer::open_ring() {

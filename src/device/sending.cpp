@@ -65,28 +65,30 @@ bool announce(Peer& peer, Send& send) {
     return true;
 }
 
-// Sends one packet of the bytes from `next` up to `end`, and moves `next` along.
-bool send_fragment(Peer& peer, const Send& send, PacketKind kind, TransferId receive, Count& next, Count end,
-                   bool uncached = false) {
+// Sends the bytes from `next` up to `end` in packets, and moves `next` along.
+bool send_fragments(Peer& peer, const Send& send, PacketKind kind, TransferId receive, Count& next, Count end,
+                    bool uncached = false) {
     const Count fragment = peer.fragment_size(send.data.bytes(), send.is_awaited);
-    const auto size = static_cast<std::size_t>(std::min(fragment, end - next));
-    std::byte* room = peer.claim(size);
-    if (!room) return false;
-    if (uncached && size > cache_line) {
-        shm::copy_uncached(room, send.data.data() + next, size);
-    } else {
-        pack(send.data, next, {room, size});
+    while (next < end) {
+        const auto size = static_cast<std::size_t>(std::min(fragment, end - next));
+        std::byte* room = peer.claim(size);
+        if (!room) return false;
+        if (uncached && size > cache_line) {
+            shm::copy_uncached(room, send.data.data() + next, size);
+        } else {
+            pack(send.data, next, {room, size});
+        }
+        peer.publish(kind, Reference{.receive = receive, .amount = next}, size);
+        next += static_cast<Count>(size);
     }
-    peer.publish(kind, Reference{.receive = receive, .amount = next}, size);
-    next += static_cast<Count>(size);
     return true;
 }
 
 bool advance(Peer& peer, Send& send) {
     if (send.stage == Send::Stage::queued && !announce(peer, send)) return false;
-    const Count size = send.data.bytes();
-    while (send.stage == Send::Stage::pushing && send.pushed < size)
-        if (!send_fragment(peer, send, PacketKind::pushed, 0, send.pushed, size)) return false;
+    if (send.stage == Send::Stage::pushing &&
+        !send_fragments(peer, send, PacketKind::pushed, 0, send.pushed, send.data.bytes()))
+        return false;
     send.stage = Send::Stage::announced;
     peer.sends.remove(send);
     peer.settle_when_sent(send, 1);
@@ -97,19 +99,13 @@ void advance_sends(Peer& peer) {
     while (!peer.sends.empty() && advance(peer, *peer.sends.oldest())) continue;
 }
 
-// A ring gets one fragment a poll. In an exchange, each then goes into the chunk that was just read, which is
-// still in this core's cache.
 void advance_ranges(Peer& peer) {
-    while (!peer.ranges.empty()) {
+    for (; !peer.ranges.empty(); peer.ranges.pop_front()) {
         Peer::Range& range = peer.ranges.front();
-        if (!send_fragment(peer, *range.send, PacketKind::data, range.receive, range.next, range.end,
-                           range.uncached))
+        if (!send_fragments(peer, *range.send, PacketKind::data, range.receive, range.next, range.end,
+                            range.uncached))
             return;
-        if (range.next == range.end) {
-            peer.settle_when_sent(*range.send, range.end - range.start);
-            peer.ranges.pop_front();
-        }
-        if (peer.is_local) return;
+        peer.settle_when_sent(*range.send, range.end - range.start);
     }
 }
 

@@ -7,8 +7,9 @@
 namespace methane::device {
 namespace {
 
-// A trial takes two batches, so each way that loses costs at most 1% of the time.
-constexpr float retry_after = 200;
+// In multiples of a batch's cost. A trial takes two batches, so each way that loses costs about 1% of the
+// time, and a few messages pay for no trial at all.
+constexpr float first_try_after = 16, retry_after = 200;
 // A stream that never drains must not stay on a way that was only being tried.
 constexpr int longest_batch = 256;
 
@@ -22,27 +23,28 @@ int WayChooser::SizeClass::cheapest(int ways) const {
 }
 
 int WayChooser::SizeClass::choose(int ways) {
-    if (repeats_due > 0 && last_way < ways) {
-        --repeats_due;
-        return last_way;
-    }
+    if (last_way < 0) return 0;
+    if (estimates[last_way].cost == 0 && last_way < ways) return last_way;
+    const int best = cheapest(ways);
     for (int way = 0; way < ways; ++way) {
-        if (estimates[way].spent_since < retry_after * estimates[way].cost) continue;
-        // The very first batches also pay for touching the ring and the buffers.
-        repeats_due = last_way < 0 ? 3 : 1;
-        return way;
+        const Estimate& other = estimates[way];
+        const float patience =
+            other.cost == 0 ? first_try_after * estimates[best].cost : retry_after * other.cost;
+        if (other.spent_since >= patience) return way;
     }
-    return cheapest(ways);
+    return best;
 }
 
 void WayChooser::SizeClass::record(int way, float cost) {
     Estimate& own = estimates[way];
-    // After a change of way, the data is still in the caches where the old way left it.
-    if (std::exchange(last_way, way) == way) {
+    if (std::exchange(last_way, way) != way) {
+        // The data is still in the caches where the old way left it, so only the next batch will tell.
+        if (own.spent_since > first_try_after * own.cost) own.cost = 0;
+    } else if (own.cost == 0 || cost < own.cost) {
+        own.cost = cost;
+    } else {
         // A late sender or an interrupt only ever adds time, so bad news is believed slowly.
-        own.cost = own.cost == 0 || cost < own.cost
-                       ? cost
-                       : own.cost + (std::min(cost, 2 * own.cost) - own.cost) / 8;
+        own.cost += (std::min(cost, 2 * own.cost) - own.cost) / 8;
     }
     for (Estimate& estimate : estimates) estimate.spent_since += own.cost;
     own.spent_since = 0;
@@ -51,9 +53,12 @@ void WayChooser::SizeClass::record(int way, float cost) {
 Way WayChooser::begin(Count size, bool kernel_copy_allowed, Clock::time_point now) {
     const int ways = kernel_copy_allowed ? way_count : static_cast<int>(Way::kernel_copy);
     if (batch_.unfinished == 0) {
-        const int doublings = std::bit_width(static_cast<std::uint64_t>(size / (128 * kibibyte)));
+        // What matters is how much of the caches the whole batch takes, and programs repeat themselves.
+        const Count expected = size == batch_.first_size ? batch_.bytes : size;
+        const int doublings = std::bit_width(static_cast<std::uint64_t>(expected / (128 * kibibyte)));
         SizeClass& size_class = classes_[std::min(doublings, size_class_count - 1)];
-        batch_ = {.size_class = &size_class, .way = size_class.choose(ways), .start = now};
+        batch_ = {
+            .size_class = &size_class, .way = size_class.choose(ways), .first_size = size, .start = now};
     }
     ++batch_.unfinished;
     batch_.bytes += size;

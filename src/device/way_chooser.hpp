@@ -33,12 +33,11 @@ private:
 
         std::array<Estimate, way_count> estimates;
         int last_way = -1;
-        int repeats_due = 0;
     };
     struct Batch {
         SizeClass* size_class = nullptr;
         int way = 0, messages = 0, unfinished = 0;
-        Count bytes = 0;
+        Count first_size = 0, bytes = 0;
         Clock::time_point start;
     };
 

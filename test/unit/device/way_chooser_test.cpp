@@ -36,6 +36,8 @@ TEST(WayChooser, FollowsTheFastestWayAsTheMachineChanges) {
     EXPECT_GT(machine.run(5000, near)[Way::packets], 4000);
 }
 
+TEST(WayChooser, AFewMessagesPayForNoTrial) { EXPECT_EQ(Machine().run(16, near)[Way::packets], 16); }
+
 TEST(WayChooser, NeverPicksADeniedWay) {
     Machine machine;
     std::map<Way, int> uses = machine.run(5000, far, false);
