@@ -61,7 +61,7 @@ Ref<Datatype> make_even_blocks(Count length, Counts displacements, Count unit, c
 }  // namespace
 
 Ref<Datatype> make_duplicate(const Datatype& old) {
-    const Ref<Datatype> type = make_ref<DerivedType>(map_of(old), old);
+    Ref<Datatype> type = make_ref<DerivedType>(map_of(old), old);
     if (old.is_committed()) type->commit();
     return type;
 }

@@ -13,7 +13,7 @@ constexpr Count most_body_runs = 16;
 Count run_count(const Layout& layout) { return layout.is_run() ? 1 : layout.loop->run_count; }
 
 Ref<Loop> loop_over(Loop::Kind kind, const Layout& body, Count turns) {
-    const Ref<Loop> loop = make_ref<Loop>(kind);
+    Ref<Loop> loop = make_ref<Loop>(kind);
     loop->run_count = turns * run_count(body);
     loop->body = {0, body.size, body.loop};
     if (run_count(body) <= most_body_runs) {

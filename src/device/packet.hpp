@@ -15,9 +15,10 @@ namespace methane::device {
 
 enum class PacketKind : std::uint8_t {
     // These have an Envelope for a header.
-    message,  // payload: all the data
-    offer,    // payload: an Offer
-    retract,  // payload: the TransferId of a send that its owner cancelled
+    message,     // payload: all the data
+    offer,       // payload: an Offer
+    first_part,  // rings only: stands for the offer of a pushed message, whose size is the record's note
+    retract,     // payload: the TransferId of a send that its owner cancelled
     // These have a Reference.
     pushed,     // payload: the next bytes of the last offer
     want,       // payload: a Want, then a netmod's ticket if it needs one

@@ -34,7 +34,11 @@ Count Peer::fragment_size(Count size, bool is_awaited) {
     open_ring();
     if (size > static_cast<Count>(shm::RingWriter::longest_without_chunk)) ring.ask_for_chunks();
     const auto longest = static_cast<Count>(ring.largest_payload());
-    return is_awaited && size < 64 * kibibyte ? std::min(16 * kibibyte, longest) : longest;
+    // Equal fragments use the same lines of each chunk, whichever way it travels.
+    const Count fragments =
+        std::max<Count>((size + longest - 1) / longest, is_awaited && size > 20 * kibibyte ? 2 : 1);
+    constexpr Count line = cache_line;
+    return ((size + fragments - 1) / fragments + line - 1) / line * line;
 }
 
 void Peer::open_ring() {
@@ -43,10 +47,10 @@ void Peer::open_ring() {
     ring.open(directory.machine(), vci.index, directory.member_of(process), remote_vci);
 }
 
-std::byte* Peer::claim(std::size_t size) {
+std::byte* Peer::claim(std::size_t size, const std::byte* source) {
     if (!is_local) return connection().claim(size);
     open_ring();
-    return ring.claim(size);
+    return ring.claim(size, source);
 }
 
 void Peer::settle_when_sent(Send& send, Count amount) {

@@ -20,12 +20,12 @@ public:
     // The most that one packet should carry of a message of `size` bytes.
     Count fragment_size(Count size, bool is_awaited);
     // Where to put the next packet's payload. Null if the link is full.
-    std::byte* claim(std::size_t size);
+    std::byte* claim(std::size_t size, const std::byte* source = nullptr);
     template <typename Header>
-    void publish(PacketKind kind, const Header& header, std::size_t size) {
+    void publish(PacketKind kind, const Header& header, std::size_t size, std::uint32_t note = 0) {
         ++packets_published_;
         if (is_local) {
-            ring.publish(static_cast<std::uint8_t>(kind), header, size);
+            ring.publish(static_cast<std::uint8_t>(kind), header, size, note);
         } else {
             connection().publish(kind, bytes_of(header), size);
         }

@@ -173,8 +173,10 @@ Receive* take_posted(Vci& vci, const Envelope& envelope) {
     return static_cast<Receive*>(entry);
 }
 
+Offer pushed_offer(Count size) { return {size, 0, Transfer::no_id, true, false}; }
+
 [[gnu::noinline]] void keep_message(Peer& peer, const Envelope& envelope, Bytes data) {
-    const Offer whole{static_cast<Count>(data.size()), 0, Transfer::no_id, true, false};
+    const Offer whole = pushed_offer(static_cast<Count>(data.size()));
     copy_bytes(keep(peer, envelope, whole).data(), data.data(), data.size());
 }
 
@@ -193,9 +195,8 @@ bool on_message(Peer& peer, const Envelope& envelope, Bytes data) {
     return true;
 }
 
-void on_offer(Peer& peer, const Envelope& envelope, Bytes payload) {
-    require_well_formed(payload.size() == sizeof(Offer) && peer.push.received == peer.push.size);
-    const auto offer = read_as<Offer>(payload.data());
+void on_offer(Peer& peer, const Envelope& envelope, const Offer& offer) {
+    require_well_formed(peer.push.received == peer.push.size);
     require_well_formed(offer.size >= 0 && held_bytes(offer) <= Peer::most_credit);
     peer.push = {.size = held_bytes(offer)};
     if (Receive* receive = take_posted(peer.vci, envelope))
@@ -212,6 +213,11 @@ void on_pushed(Peer& peer, Bytes data) {
     if ((push.received += static_cast<Count>(data.size())) < push.size) return;
     if (push.receive) push.receive->finish();
     push = {};
+}
+
+[[gnu::noinline]] void on_first_part(Peer& peer, const shm::Record& record) {
+    on_offer(peer, read_as<Envelope>(record.header), pushed_offer(record.note));
+    on_pushed(peer, record.payload);
 }
 
 void on_fetched(Peer& peer, TransferId id, Count offset, Bytes data, Count size) {
@@ -261,7 +267,10 @@ Receive* post(Team& team, const Buffer& buffer, Address from, Activity* observer
     const auto reference = read_as<Reference>(header);
     switch (kind) {
         case PacketKind::message: on_message(peer, envelope, payload); return;
-        case PacketKind::offer: return on_offer(peer, envelope, payload);
+        case PacketKind::offer:
+            require_well_formed(payload.size() == sizeof(Offer));
+            return on_offer(peer, envelope, read_as<Offer>(payload.data()));
+        case PacketKind::first_part: break;
         case PacketKind::retract: return on_retract(peer, envelope, payload);
         case PacketKind::pushed: return on_pushed(peer, payload);
         case PacketKind::want: return serve_range(peer, reference, payload);
@@ -287,6 +296,8 @@ Receive* post(Team& team, const Buffer& buffer, Address from, Activity* observer
             // The next message is better off in the ring than copied aside before its receive is posted.
             has_had_enough =
                 on_message(peer, read_as<Envelope>(record.header), record.payload) && peer.vci.posted.empty();
+        } else if (kind == PacketKind::first_part) {
+            on_first_part(peer, record);
         } else {
             handle_packet(peer, kind, record.header, record.payload);
         }

@@ -32,15 +32,37 @@ bool try_at_once(Peer& peer, const ConstBuffer& data, const Envelope& envelope) 
            peer.can_afford(size) && try_whole_message(peer, peer.ring.claim(size), data, envelope);
 }
 
+const std::byte* contiguous_start(const ConstBuffer& data) {
+    return data.is_contiguous() ? data.data() : nullptr;
+}
+
 // The steps of a send return false when the link is full, and are then tried again.
+
+// Each record costs its writer a wait for the reader's cache, so the offer rides on the first fragment.
+bool push_first_part(Peer& peer, Send& send, Count fragment) {
+    std::byte* room = peer.claim(fragment, contiguous_start(send.data));
+    if (!room) return false;
+    const Count size = send.data.bytes();
+    pack(send.data, 0, {room, static_cast<std::size_t>(fragment)});
+    peer.publish(PacketKind::first_part, send.envelope, fragment, size);
+    peer.credit -= Peer::cost_of(size);
+    send.pushed = fragment;
+    send.stage = Send::Stage::pushing;
+    return true;
+}
 
 bool announce(Peer& peer, Send& send) {
     const Count size = send.data.bytes();
     const bool has_credit = peer.can_afford(size);
-    if (size <= peer.fragment_size(size, send.is_awaited) && has_credit && !send.is_synchronous) {
-        if (!try_whole_message(peer, peer.claim(size), send.data, send.envelope)) return false;
-        send.stage = Send::Stage::announced;
-        return true;
+    const Count fragment = peer.fragment_size(size, send.is_awaited);
+    if (has_credit && !send.is_synchronous) {
+        if (size <= fragment) {
+            std::byte* room = peer.claim(size, contiguous_start(send.data));
+            if (!try_whole_message(peer, room, send.data, send.envelope)) return false;
+            send.stage = Send::Stage::announced;
+            return true;
+        }
+        if (peer.is_local && size <= longest_local_push) return push_first_part(peer, send, fragment);
     }
 
     // An offer must not overtake the retraction of an earlier one that had the same id.
@@ -51,12 +73,11 @@ bool announce(Peer& peer, Send& send) {
     // Without credit, even an empty message waits for its receive, or a flood of them would have no bound.
     const bool is_pushed = size == 0 || (size <= longest_push && has_credit);
     send.can_retract = send.is_synchronous || !has_credit || !is_pushed;
-    const Offer offer{
-        .size = size,
-        .address = send.data.is_contiguous() ? reinterpret_cast<std::uintptr_t>(send.data.data()) : 0,
-        .send = send.can_retract ? peer.vci.ids.id_of(send) : Transfer::no_id,
-        .is_pushed = is_pushed,
-        .is_synchronous = send.can_retract};
+    const Offer offer{.size = size,
+                      .address = reinterpret_cast<std::uintptr_t>(contiguous_start(send.data)),
+                      .send = send.can_retract ? peer.vci.ids.id_of(send) : Transfer::no_id,
+                      .is_pushed = is_pushed,
+                      .is_synchronous = send.can_retract};
     std::memcpy(room, &offer, sizeof offer);
     peer.publish(PacketKind::offer, send.envelope, sizeof offer);
     send.unsettled += offer.awaited();
@@ -71,7 +92,8 @@ bool send_fragments(Peer& peer, const Send& send, PacketKind kind, TransferId re
     const Count fragment = peer.fragment_size(send.data.bytes(), send.is_awaited);
     while (next < end) {
         const auto size = static_cast<std::size_t>(std::min(fragment, end - next));
-        std::byte* room = peer.claim(size);
+        const bool is_plain_copy = send.data.is_contiguous() && !uncached;
+        std::byte* room = peer.claim(size, is_plain_copy ? send.data.data() + next : nullptr);
         if (!room) return false;
         if (uncached && size > cache_line) {
             shm::copy_uncached(room, send.data.data() + next, size);

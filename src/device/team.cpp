@@ -13,7 +13,7 @@ Context mint_context() {
     return Context::make(serial, static_cast<int>(count % device.vcis.size()));
 }
 
-Team::Team(Context context, ProcessMap members, std::optional<ProcessMap> remote)
+Team::Team(Context context, ProcessMap members, const std::optional<ProcessMap>& remote)
     : context_(context),
       members_(std::move(members)),
       peers_(remote.value_or(members_)),

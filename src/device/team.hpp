@@ -20,7 +20,7 @@ public:
     };
 
     // This process must be among `members`. Both groups of an inter-communicator use one context.
-    Team(Context context, ProcessMap members, std::optional<ProcessMap> remote = std::nullopt);
+    Team(Context context, ProcessMap members, const std::optional<ProcessMap>& remote = std::nullopt);
 
     Context context() const { return context_; }
     int rank() const { return rank_; }

@@ -30,9 +30,10 @@ void RingWriter::ask_for_chunks() {
     if (!chunks.is_supplied() && machine_->grant_chunks()) chunks.supply(chunk_area_, control_->returns);
 }
 
-std::byte* RingWriter::claim_long(std::size_t size) {
+std::byte* RingWriter::claim_long(std::size_t size, const std::byte* source) {
     claimed_chunk_ = chunks.take();
-    if (claimed_chunk_ != 0) return chunks.address_of(claimed_chunk_);
+    claimed_offset_ = reinterpret_cast<std::uintptr_t>(source) % cache_line;
+    if (claimed_chunk_ != 0) return chunks.address_of(claimed_chunk_) + claimed_offset_;
     return size <= (data_mask_ + 1) / 2 ? claim_data(size) : nullptr;
 }
 

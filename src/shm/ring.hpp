@@ -25,8 +25,9 @@ struct alignas(cache_line) Cell {
     union {
         std::byte payload[capacity];
         struct {
-            Chunk chunk;  // if 0, the payload is in the data area
-            std::uint32_t data_offset;
+            Chunk chunk;  // or 0 for the data area
+            std::uint32_t offset;
+            std::uint32_t note;  // the writer's to use
         } place;
     };
 };
@@ -86,21 +87,24 @@ public:
     // Long payloads stream faster through chunks, but a process may touch only so much memory for them.
     void ask_for_chunks();
     // No record may be longer.
-    std::size_t largest_payload() const { return chunks.is_supplied() ? chunk_size : (data_mask_ + 1) / 2; }
+    std::size_t largest_payload() const {
+        return chunks.is_supplied() ? chunk_capacity : (data_mask_ + 1) / 2;
+    }
 
     // Where to put the next record's payload. Null if the ring is full or not open.
-    std::byte* claim(std::size_t size) {
+    // A long one is aligned like `source`, as copies between like addresses are the fastest.
+    std::byte* claim(std::size_t size, const std::byte* source = nullptr) {
         if (count_ == count_limit_ && !reclaim()) return nullptr;
         if (size <= Cell::capacity) return next_cell().payload;
-        return size <= longest_without_chunk ? claim_data(size) : claim_long(size);
+        return size <= longest_without_chunk ? claim_data(size) : claim_long(size, source);
     }
 
     // Follows claim(). The cell is written last and in one go, since the reader is pulling on its line.
     template <typename Header>
-    void publish(std::uint8_t kind, const Header& header, std::size_t size) {
+    void publish(std::uint8_t kind, const Header& header, std::size_t size, std::uint32_t note = 0) {
         static_assert(sizeof(Header) == header_size);
         Cell& cell = next_cell();
-        if (size > Cell::capacity) cell.place = {claimed_chunk_, claimed_offset_};
+        if (size > Cell::capacity) cell.place = {claimed_chunk_, claimed_offset_, note};
         data_ends_[count_ & cell_mask_] = data_end_;
         std::memcpy(cell.header, &header, header_size);
         cell.kind_and_size = static_cast<std::uint32_t>(size) << 8 | kind;
@@ -122,7 +126,7 @@ public:
 private:
     bool reclaim();
     void knock();
-    std::byte* claim_long(std::size_t size);
+    std::byte* claim_long(std::size_t size, const std::byte* source);
 
     std::byte* claim_data(std::size_t size) {
         const auto room = static_cast<std::uint32_t>((size + cache_line - 1) / cache_line * cache_line);
@@ -150,7 +154,8 @@ struct Record {
     std::uint8_t kind;
     const std::byte* header;
     std::span<const std::byte> payload;
-    Chunk chunk;  // or 0
+    Chunk chunk = 0;
+    std::uint32_t note = 0;  // only with a payload outside the cell
 };
 
 class RingReader : RingEnd {
@@ -166,10 +171,11 @@ public:
         ++count_;
         const auto kind = static_cast<std::uint8_t>(cell.kind_and_size);
         const std::size_t size = cell.kind_and_size >> 8;
-        if (size <= Cell::capacity) return {kind, cell.header, {cell.payload, size}, 0};
-        if (cell.place.chunk == 0) return {kind, cell.header, {data_ + cell.place.data_offset, size}, 0};
-        chunks.learn_of(chunk_area_);
-        return {kind, cell.header, {chunks.address_of(cell.place.chunk), size}, cell.place.chunk};
+        if (size <= Cell::capacity) return {kind, cell.header, {cell.payload, size}};
+        const auto [chunk, offset, note] = cell.place;
+        if (chunk != 0) chunks.learn_of(chunk_area_);
+        return {
+            kind, cell.header, {(chunk != 0 ? chunks.address_of(chunk) : data_) + offset, size}, chunk, note};
     }
     // For a record with a chunk, before release().
     void recycle(Chunk chunk, ChunkStock& chunks) { chunks.keep_or_return(chunk, control_->returns); }
