@@ -10,7 +10,6 @@ MPI_TESTS += test/mpi/launch_test
 MPI_TESTS += test/mpi/one_sided_test test/mpi/one_sided_threads_test test/mpi/windows_test
 MPI_TESTS += test/mpi/algorithms_test test/mpi/collectives_test test/mpi/collective_plugins_test
 MPI_TESTS += test/mpi/netmod_collectives_test
-MPI_TESTS += test/mpi/algorithms_test test/mpi/collectives_test
 MPI_TESTS += test/mpi/progress_test
 
 check_PROGRAMS += $(MPI_TESTS)

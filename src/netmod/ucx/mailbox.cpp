@@ -18,6 +18,7 @@ void Mailbox::post() {
     params.op_attr_mask =
         UCP_OP_ATTR_FIELD_CALLBACK | UCP_OP_ATTR_FIELD_USER_DATA | UCP_OP_ATTR_FLAG_NO_IMM_CMPL;
     params.user_data = this;
+    // NOLINTNEXTLINE(bugprone-exception-escape): a worker that cannot post its receive ends the process
     params.cb.recv = [](void*, ucs_status_t status, const ucp_tag_recv_info_t* info, void* self) noexcept {
         if (status == UCS_OK) static_cast<Mailbox*>(self)->arrived(info->length);
     };
