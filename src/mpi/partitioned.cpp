@@ -200,7 +200,8 @@ public:
 
     bool has_arrived(int partition) const {
         require_partition(partition, missing_bytes_.size());
-        return is_done_ || missing_bytes_[partition] == 0;
+        // An empty partition lacks no bytes, but has not arrived before the sender has marked it ready.
+        return is_done_ || (partition_bytes_ > 0 && missing_bytes_[partition] == 0);
     }
 
     void report(device::Status& status) const {

@@ -73,6 +73,17 @@ TEST(Partitioned, SidesCutTheBufferAsTheyLike) {
     }
 }
 
+TEST(Partitioned, AnEmptyPartitionArrivesOnlyOnceItIsReady) {
+    std::vector<int> nothing;
+    Pair pair{init_send(nothing, 1), init_receive(nothing, 1)};
+    pair.start();
+    EXPECT_FALSE(has_arrived(pair.receive, 0));
+    MPI_Barrier(world);
+    EXPECT_SUCCESS(MPI_Pready(0, pair.send));
+    await(pair.receive, 0);
+    pair.complete();
+}
+
 TEST(Partitioned, APartitionArrivesWhileOthersAreNotReady) {
     const std::vector<int> data{1, 2, 3, 4, 5, 6};
     std::vector<int> buffer(6);
