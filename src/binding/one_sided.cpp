@@ -75,7 +75,7 @@ void win_shared_query(const Window& window, int rank, Count& size, Count& unit, 
     }
     size = shared_size(rank);
     unit = window.part(rank).unit;
-    base = window.part(rank).memory;
+    base = size > 0 ? window.part(rank).memory : nullptr;
 }
 
 void win_attach(Window& window, void* base, Count size) {

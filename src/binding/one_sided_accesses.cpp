@@ -40,7 +40,8 @@ void check_update(const rma::Update& update, const rma::Place& place) {
     const Op& op = *update.op;
     const Datatype& type = *place.type;
     if (op.is_user_defined()) throw_bad_op(op);
-    if (op.id() != OpId::replace && op.id() != OpId::no_op) op.check(type);
+    // Programs describe "no data" as zero of MPI_BYTE, whatever the op.
+    if (place.bytes() > 0 && op.id() != OpId::replace && op.id() != OpId::no_op) op.check(type);
     if (update.operand.count > 0 && update.operand.type != &type)
         check_same_elements(type, *update.operand.type, "origin");
     if (update.fetches() && update.result.type != &type)

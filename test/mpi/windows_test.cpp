@@ -61,12 +61,13 @@ TEST_F(SharedWindows, PartsFollowEachOtherAndSeeEachOthersStores) {
     for (int other = 0; other < size; ++other) {
         const Part part = part_of(window, other);
         EXPECT_EQ(part.size, other);
+        EXPECT_EQ(part.base == nullptr, other == 0);
         EXPECT_EQ(part.unit, other + 1);
         expected.append(other, static_cast<char>('a' + other));
     }
     const Part first = part_of(window, MPI_PROC_NULL);
     EXPECT_EQ(first.size, size > 1 ? 1 : 0);
-    EXPECT_EQ(std::string(first.base, expected.size()), expected);
+    EXPECT_EQ(std::string_view(first.base, expected.size()), expected);
     EXPECT_SUCCESS(MPI_Win_free(&window));
 }
 
@@ -243,6 +244,8 @@ TEST(Windows, RefuseBadArguments) {
                  "target has 8 bytes");
     EXPECT_ERROR(MPI_Accumulate(values, 1, MPI_INT, 0, 0, 1, MPI_INT, MPI_NO_OP, window), MPI_ERR_OP);
     EXPECT_ERROR(MPI_Accumulate(values, 1, MPI_FLOAT, 0, 0, 1, MPI_FLOAT, MPI_BOR, window), MPI_ERR_OP);
+    EXPECT_SUCCESS(MPI_Get_accumulate(values, 0, MPI_BYTE, values + 1, 0, MPI_BYTE, right_rank(), 0, 0,
+                                      MPI_BYTE, MPI_SUM, window));
     EXPECT_ERROR(MPI_Accumulate(values, 1, MPI_FLOAT, 0, 0, 1, MPI_INT, MPI_SUM, window), MPI_ERR_TYPE);
     EXPECT_ERROR(MPI_Compare_and_swap(values, values, values + 1, MPI_FLOAT, 0, 0, window), MPI_ERR_TYPE);
     MPI_Win_unlock_all(window);
