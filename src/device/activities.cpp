@@ -68,10 +68,7 @@ void Activities::clear() {
 void Activity::wake() { the_device().activities.wake(*this); }
 
 void launch(const Ref<Activity>& activity) {
-    if (the_device().activities.launch(*activity)) {
-        the_device().helper.hand_over();
-        the_device().sleepers.wake();
-    }
+    if (the_device().activities.launch(*activity)) leave_to_helper();
 }
 
 }  // namespace methane::device

@@ -28,6 +28,12 @@ struct Device {
 [[gnu::visibility("hidden")]] inline Device* running_device = nullptr;
 inline Device& the_device() { return *running_device; }
 
+// For a call that returns with work pending. A helper that is asleep on earlier work must learn of this.
+inline void leave_to_helper() {
+    the_device().helper.hand_over();
+    the_device().sleepers.wake();
+}
+
 // For a failure that no call could report, or after which peers would wait for ever.
 [[noreturn]] void fail_job(std::string_view reason);
 

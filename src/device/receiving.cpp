@@ -332,7 +332,7 @@ void Receive::cancel() {
     const bool is_background_work =
         buffer.bytes() >= background_size && returns_to_application(from.lane) && !observer;
     RequestPtr request(post(team, buffer, from, observer, is_background_work));
-    if (is_background_work && !request->done()) the_device().helper.hand_over();
+    if (is_background_work && !request->done()) leave_to_helper();
     return request;
 }
 
@@ -367,7 +367,7 @@ RequestPtr start_receive(Team& team, const Buffer& buffer, const Claim& message)
         vci.mark_as_background_work(*receive);
         accept(*receive, *message.arrival);
     }
-    if (!receive->done()) the_device().helper.hand_over();
+    if (!receive->done()) leave_to_helper();
     return RequestPtr(receive);
 }
 

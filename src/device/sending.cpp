@@ -178,7 +178,7 @@ Send* begin_send(Team& team, const ConstBuffer& data, Address to, SendMode mode,
                                        Activity* observer) {
     const bool is_unattended = returns_to_application(to.lane);
     RequestPtr request(begin_send(team, data, to, mode, observer, is_unattended));
-    if (request && is_unattended && !request->done()) the_device().helper.hand_over();
+    if (request && is_unattended && !request->done()) leave_to_helper();
     return request;
 }
 

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <cstdio>
 #include <cstdlib>
+#include <fstream>
 #include <string_view>
 #include <vector>
 
@@ -46,6 +47,27 @@ void open_with_long_messages(int rank) {
     if (rank == 1) std::printf("%td sevens\n", std::count(data.begin(), data.end(), 7));
 }
 
+// Prints the most memory that any rank has of its own, with its share of what it shares, in KiB.
+void talk_to_everyone(int rank) {
+    constexpr int longest = 1 << 20;
+    std::vector<char> out(longest, 1), in(longest, 1);
+    int size = 0;
+    MPI_Comm_size(MPI_COMM_WORLD, &size);
+    for (int shift = 1; shift < size; ++shift) {
+        for (int length = 1; length <= longest; length *= 4) {
+            MPI_Sendrecv(out.data(), length, MPI_CHAR, (rank + shift) % size, 0, in.data(), length, MPI_CHAR,
+                         (rank + size - shift) % size, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+        }
+    }
+    long own = -2 * longest / 1024, most = 0;
+    std::ifstream usage("/proc/self/smaps_rollup");
+    long amount = 0;
+    for (std::string word; usage >> word;)
+        if ((word == "Pss_Anon:" || word == "Pss_Shmem:") && usage >> amount) own += amount;
+    MPI_Reduce(&own, &most, 1, MPI_LONG, MPI_MAX, 0, MPI_COMM_WORLD);
+    if (rank == 0) std::printf("%ld\n", most);
+}
+
 }  // namespace
 
 int main(int argc, char** argv) {
@@ -64,6 +86,7 @@ int main(int argc, char** argv) {
     if (scene == "abort" && rank == 1) MPI_Abort(MPI_COMM_WORLD, 7);
     if (scene == "error" && rank == 1) MPI_Send(nullptr, 0, MPI_INT, 9, 0, MPI_COMM_WORLD);
     if (scene == "long") open_with_long_messages(rank);
+    if (scene == "everyone") talk_to_everyone(rank);
     if (scene == "fork") {
         if (fork() == 0) std::exit(0);
         int status = -1;

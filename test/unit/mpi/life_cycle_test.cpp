@@ -52,6 +52,13 @@ TEST(LifeCycle, TheFirstMessagesBetweenNodesMayBeLong) {
     EXPECT_EQ(outcome.output, "16777216 sevens\n");
 }
 
+TEST(LifeCycle, ARankThatHasTalkedTo31OthersHasUnder8MiB) {
+    const Outcome outcome = run_scene("everyone", 32);
+    ASSERT_EQ(outcome.status, 0);
+    EXPECT_GT(std::stol(outcome.output), 0);
+    EXPECT_LT(std::stol(outcome.output), 8 * 1024);
+}
+
 TEST(LifeCycle, AForkedChildsExitLeavesTheJobAlone) {
     const Outcome outcome = run_scene("fork", 2);
     EXPECT_EQ(outcome.status, 0);
