@@ -32,4 +32,4 @@ $(MPI_TESTS): | mpiexec $(pkglib_LTLIBRARIES)
 test_mpi_libharness_a_SOURCES += test/mpi/collective_cases.cpp test/mpi/collective_cases.hpp
 test/mpi/collective_cases.o: | include/mpi.h
 test_mpi_collectives_test_SOURCES = test/mpi/collectives_test.cpp examples/collective_plugin.c
-test/mpi/algorithms_test.log: export PATHS ?= shm nodes cyclic netmod
+test/mpi/algorithms_%.log: export PATHS ?= shm nodes cyclic netmod
