@@ -64,11 +64,6 @@ void store(Receive& receive, Count offset, Bytes bytes) {
     }
 }
 
-void settle_fetched(Receive& receive, Count amount) {
-    if (receive.is_timed && amount == receive.unsettled) receive.peer->way_chooser->end(Clock::now());
-    receive.settle(amount);
-}
-
 // Fetching a message that waits at its sender
 
 void tell_settled(Peer& peer, const Offer& offer, Count amount) {
@@ -98,7 +93,7 @@ void fetch_through_kernel(Receive& receive, const Offer& offer) {
     if (!read_from_process(peer.process, offer.address + own_start, own_half))
         return ask(receive, offer, own_start, own_size, Way::packets);
     tell_settled(peer, offer, own_size);
-    settle_fetched(receive, own_size);
+    receive.settle(own_size);
 }
 
 void fetch_locally(Receive& receive, const Offer& offer) {
@@ -224,7 +219,7 @@ void on_fetched(Peer& peer, TransferId id, Count offset, Bytes data, Count size)
     Receive& receive = peer.vci.ids.receive(id, peer);
     require_well_formed(offset >= 0 && size > 0 && size <= receive.unsettled);
     store(receive, offset, data);
-    settle_fetched(receive, size);
+    receive.settle(size);
 }
 
 // If the offer has been matched meanwhile, the send goes through, and its cancellation has lost.

@@ -27,6 +27,7 @@ public:
     TransferId id = no_id;  // given when the peer first needs one
     bool is_send = false;
     bool is_background_work = false;
+    bool is_timed = false;  // by the peer's WayChooser
 
 protected:
     Transfer(Vci& vci, const Datatype& type, Activity* observer)
@@ -76,7 +77,6 @@ public:
     void destroy() override;
 
     Buffer buffer;
-    bool is_timed = false;  // by the WayChooser
     PayloadCompletion payload;
 };
 

@@ -29,7 +29,9 @@ Transfer& TransferTable::find(TransferId id, const Peer& peer, bool is_send) con
 }
 
 void Transfer::settle(Count amount) {
-    if ((unsettled -= amount) == 0) finish();
+    if ((unsettled -= amount) != 0) return;
+    if (is_timed) peer->way_chooser->end(Clock::now());
+    finish();
 }
 
 void Vci::close() {

@@ -67,6 +67,13 @@ Way WayChooser::begin(Count size, bool kernel_copy_allowed, Clock::time_point no
     return static_cast<Way>(keeps_way ? batch_.way : batch_.size_class->cheapest(ways));
 }
 
+bool WayChooser::join(Count size) {
+    if (batch_.unfinished == 0) return false;
+    ++batch_.unfinished;
+    batch_.bytes += size;
+    return true;
+}
+
 void WayChooser::end(Clock::time_point now) {
     if (--batch_.unfinished > 0 || batch_.messages == longest_batch) return;
     batch_.size_class->record(

@@ -12,11 +12,14 @@ namespace methane::device {
 // receiver times its messages, uses the cheapest way for each size, and spends a small share on retrying the
 // others.
 //
-// Messages that overlap in time form a batch, which goes one way and is timed as a whole.
+// Messages that overlap in time form a batch, which goes one way and is timed as a whole. It includes those
+// that go back meanwhile: otherwise each side would prefer the way that gets ahead by holding up the other's.
 class WayChooser {
 public:
     Way begin(Count size, bool kernel_copy_allowed, Clock::time_point now);
-    // A message that began is complete.
+    // For a message to the same peer. Returns whether there is a batch for it to join.
+    bool join(Count size);
+    // A message that began or joined is complete.
     void end(Clock::time_point now);
 
 private:

@@ -28,9 +28,9 @@ Buffer bytes_of(std::vector<Value>& values) {
 }
 
 Ref<Comm> make_child(const Comm& parent, Context context, ProcessMap members,
-                     std::optional<ProcessMap> remote = std::nullopt) {
+                     const std::optional<ProcessMap>& remote = std::nullopt) {
     Ref<Comm> child = make_ref<Comm>(&parent);
-    child->set_team(make_ref<Team>(context, std::move(members), std::move(remote)));
+    child->set_team(make_ref<Team>(context, std::move(members), remote));
     return child;
 }
 

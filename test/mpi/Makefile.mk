@@ -33,3 +33,7 @@ test_mpi_libharness_a_SOURCES += test/mpi/collective_cases.cpp test/mpi/collecti
 test/mpi/collective_cases.o: | include/mpi.h
 test_mpi_collectives_test_SOURCES = test/mpi/collectives_test.cpp examples/collective_plugin.c
 test/mpi/algorithms_%.log: export PATHS ?= shm nodes cyclic netmod
+
+# A sample of what maint/check-networks runs in full.
+OTHER_PATHS = $(patsubst ucx,ucx-shm,$(NETMODS))
+test/mpi/point_to_point_%.log test/mpi/windows_%.log: export PATHS ?= shm nodes netmod $(OTHER_PATHS)

@@ -204,7 +204,7 @@ TEST_P(OneSided, StridedRequestsCompleteOnlyWithTheirData) {
             for (int index = 1; index < 2 * length; index += 2) expected[index] = -1;
             const auto wait_and_take = [&](MPI_Request request) {
                 EXPECT_SUCCESS(MPI_Wait(&request, MPI_STATUS_IGNORE));
-                const Ints taken = buffer;
+                Ints taken = buffer;
                 std::fill(buffer.begin(), buffer.end(), -1);
                 return taken;
             };

@@ -31,6 +31,7 @@ TEST_P(OneSidedThreads, ShareOneEpoch) {
     MPI_Win_lock_all(0, window);
     {
         std::vector<std::jthread> running;
+        running.reserve(threads);
         for (int thread = 0; thread < threads; ++thread) running.emplace_back(work, thread);
     }
     MPI_Win_unlock_all(window);
@@ -51,6 +52,7 @@ TEST_P(OneSidedThreads, EachLocksARankOfItsOwn) {
     const int targets = std::min(world_size(), 3);
     {
         std::vector<std::jthread> running;
+        running.reserve(targets);
         for (int rank = 0; rank < targets; ++rank) running.emplace_back(work, rank);
     }
     EXPECT_EQ(window.settled()[0], world_rank() < targets ? rounds * world_size() : 0);

@@ -128,10 +128,10 @@ TEST_F(Progress, CreditComesBackSoShortSendsStayBuffered) {
     }
 }
 
-char state_of(int pid) {
+int state_of(int pid) {
     std::ifstream stat("/proc/" + std::to_string(pid) + "/stat");
     std::string pid_field, name;
-    char state = '?';
+    unsigned char state = '?';
     stat >> pid_field >> name >> state;
     return state;
 }

@@ -331,7 +331,7 @@ TEST(Requests, ThreadsExchangeAtTheSameTime) {
         }
     };
     std::vector<std::jthread> threads;
-    for (int tag = 0; tag < 3; ++tag) threads.emplace_back(exchange, tag);
+    for (const int tag : {0, 1, 2}) threads.emplace_back(exchange, tag);
 }
 
 }  // namespace

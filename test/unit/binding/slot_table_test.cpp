@@ -93,7 +93,7 @@ TEST(SlotTable, ThreadsNeverShareASlot) {
         }
     };
     std::vector<std::jthread> threads;
-    for (int owner = 0; owner < 4; ++owner) threads.emplace_back(churn, owner);
+    for (const int owner : {0, 1, 2, 3}) threads.emplace_back(churn, owner);
     threads.clear();
     concurrent_access = false;
 }

@@ -59,7 +59,7 @@ constexpr Claim claims[] = {
 
 // Without eager sends, a step is a round: no rank runs ahead of its partners.
 Cost cost_of(coll::Collective collective, const char* choice, coll::Placement placement, Count words) {
-    return solve({collective, placement, words}, &coll::parse_choice(collective, choice),
+    return solve({collective, std::move(placement), words}, &coll::parse_choice(collective, choice),
                  {.eager_limit = -1});
 }
 

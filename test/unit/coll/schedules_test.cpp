@@ -146,6 +146,7 @@ TEST(Butterflies, ReachEveryRankOnceAndDivideTheSlots) {
 TEST(Butterflies, SwingAlternatesLeftAndRight) {
     const Butterfly swing = Butterfly::swing(32, 64);
     std::vector<int> distances;
+    distances.reserve(swing.steps());
     for (int step = 0; step < swing.steps(); ++step) {
         distances.push_back(swing.peer(swing.group(step), 1 - swing.group(step).my_place) - 32);
     }
@@ -156,6 +157,7 @@ TEST(Butterflies, MeshSidesAreNearlyEqual) {
     const auto sides = [](int size, int dimensions) {
         const Butterfly mesh = Butterfly::mesh(0, size, dimensions);
         std::vector<int> widths;
+        widths.reserve(mesh.steps());
         for (int step = 0; step < mesh.steps(); ++step) widths.push_back(mesh.group(step).width);
         return widths;
     };

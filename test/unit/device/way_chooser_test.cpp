@@ -38,6 +38,21 @@ TEST(WayChooser, FollowsTheFastestWayAsTheMachineChanges) {
 
 TEST(WayChooser, AFewMessagesPayForNoTrial) { EXPECT_EQ(Machine().run(16, near)[Way::packets], 16); }
 
+TEST(WayChooser, AnExchangeIsJudgedByWhenBothDirectionsEnd) {
+    WayChooser chooser;
+    Clock::time_point now;
+    EXPECT_FALSE(chooser.join(mebibyte));
+    int by_packets = 0;
+    for (int exchange = 0; exchange < 1000; ++exchange) {
+        const bool packets = chooser.begin(mebibyte, true, now) == Way::packets;
+        by_packets += packets ? 1 : 0;
+        ASSERT_TRUE(chooser.join(mebibyte));
+        chooser.end(now + (packets ? 50us : 30us));
+        chooser.end(now += packets ? 50us : 65us);
+    }
+    EXPECT_GT(by_packets, 950);
+}
+
 TEST(WayChooser, NeverPicksADeniedWay) {
     Machine machine;
     std::map<Way, int> uses = machine.run(5000, far, false);

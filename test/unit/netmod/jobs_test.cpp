@@ -18,7 +18,7 @@ using testing::HasSubstr;
 using testing::Not;
 
 test::Outcome run_job(const std::string& settings, int ranks, const std::string& task) {
-    const test::Outcome job =
+    test::Outcome job =
         test::run_shell(fmt::format("{} ./mpiexec -n {} test/netmod/job {}", settings, ranks, task));
     EXPECT_EQ(job.status, 0) << job.errors;
     return job;
