@@ -98,7 +98,7 @@ void fetch_through_kernel(Receive& receive, const Offer& offer) {
 
 void fetch_locally(Receive& receive, const Offer& offer) {
     Peer& peer = *receive.peer;
-    if (!peer.way_chooser) peer.way_chooser = std::make_unique<WayChooser>();
+    if (!peer.way_chooser) peer.way_chooser = std::make_unique<WayChooser>(own_process() > peer.process);
     const Way way =
         peer.way_chooser->begin(receive.unsettled, can_copy_through_kernel(peer.process), Clock::now());
     receive.is_timed = true;

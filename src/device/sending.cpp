@@ -221,7 +221,8 @@ void serve_range(Peer& peer, const Reference& reference, std::span<const std::by
                         want.size <= send.unsettled);
     require_well_formed(want.way == Way::packets ||
                         (send.data.is_contiguous() && (want.way == Way::netmod_payload) != peer.is_local));
-    if (peer.way_chooser && !send.is_timed) send.is_timed = peer.way_chooser->join(send.data.bytes());
+    if (peer.way_chooser && !send.is_timed)
+        send.is_timed = peer.way_chooser->join(send.data.bytes(), want.way);
     const auto bytes = [&] { return std::span(send.data.data() + start, want.size); };
 
     if (want.way == Way::netmod_payload) {

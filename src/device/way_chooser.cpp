@@ -57,8 +57,12 @@ Way WayChooser::begin(Count size, bool kernel_copy_allowed, Clock::time_point no
         const Count expected = size == batch_.first_size ? batch_.bytes : size;
         const int doublings = std::bit_width(static_cast<std::uint64_t>(expected / (128 * kibibyte)));
         SizeClass& size_class = classes_[std::min(doublings, size_class_count - 1)];
-        batch_ = {
-            .size_class = &size_class, .way = size_class.choose(ways), .first_size = size, .start = now};
+        const std::optional<Way> lead = follows_ ? batch_.peers_choice : std::nullopt;
+        batch_ = {.size_class = &size_class,
+                  .way = lead ? static_cast<int>(*lead) : size_class.choose(ways),
+                  .first_size = size,
+                  .start = now,
+                  .is_own_choice = !lead};
     }
     ++batch_.unfinished;
     batch_.bytes += size;
@@ -67,15 +71,16 @@ Way WayChooser::begin(Count size, bool kernel_copy_allowed, Clock::time_point no
     return static_cast<Way>(keeps_way ? batch_.way : batch_.size_class->cheapest(ways));
 }
 
-bool WayChooser::join(Count size) {
+bool WayChooser::join(Count size, Way peers_choice) {
     if (batch_.unfinished == 0) return false;
+    batch_.peers_choice = peers_choice;
     ++batch_.unfinished;
     batch_.bytes += size;
     return true;
 }
 
 void WayChooser::end(Clock::time_point now) {
-    if (--batch_.unfinished > 0 || batch_.messages == longest_batch) return;
+    if (--batch_.unfinished > 0 || batch_.messages == longest_batch || !batch_.is_own_choice) return;
     batch_.size_class->record(
         batch_.way, static_cast<float>((now - batch_.start).count()) / static_cast<float>(batch_.bytes));
 }

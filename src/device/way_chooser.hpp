@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <optional>
 
 #include "base/clock.hpp"
 #include "device/packet.hpp"
@@ -13,12 +14,15 @@ namespace methane::device {
 // others.
 //
 // Messages that overlap in time form a batch, which goes one way and is timed as a whole. It includes those
-// that go back meanwhile: otherwise each side would prefer the way that gets ahead by holding up the other's.
+// that go back meanwhile, since one way can get ahead merely by holding up the other direction. In such
+// exchanges one side follows the other's choice, or their trials would spoil each other.
 class WayChooser {
 public:
+    explicit WayChooser(bool follows) : follows_(follows) {}
+
     Way begin(Count size, bool kernel_copy_allowed, Clock::time_point now);
     // For a message to the same peer. Returns whether there is a batch for it to join.
-    bool join(Count size);
+    bool join(Count size, Way peers_choice);
     // A message that began or joined is complete.
     void end(Clock::time_point now);
 
@@ -42,10 +46,13 @@ private:
         int way = 0, messages = 0, unfinished = 0;
         Count first_size = 0, bytes = 0;
         Clock::time_point start;
+        bool is_own_choice = true;
+        std::optional<Way> peers_choice = {};
     };
 
     std::array<SizeClass, size_class_count> classes_;
     Batch batch_;
+    bool follows_;
 };
 
 }  // namespace methane::device

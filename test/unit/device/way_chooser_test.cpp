@@ -20,7 +20,7 @@ struct Machine {
         return uses;
     }
 
-    WayChooser chooser;
+    WayChooser chooser{false};
     Clock::time_point now;
 };
 
@@ -39,18 +39,29 @@ TEST(WayChooser, FollowsTheFastestWayAsTheMachineChanges) {
 TEST(WayChooser, AFewMessagesPayForNoTrial) { EXPECT_EQ(Machine().run(16, near)[Way::packets], 16); }
 
 TEST(WayChooser, AnExchangeIsJudgedByWhenBothDirectionsEnd) {
-    WayChooser chooser;
+    WayChooser chooser{false};
     Clock::time_point now;
-    EXPECT_FALSE(chooser.join(mebibyte));
+    EXPECT_FALSE(chooser.join(mebibyte, Way::packets));
     int by_packets = 0;
     for (int exchange = 0; exchange < 1000; ++exchange) {
         const bool packets = chooser.begin(mebibyte, true, now) == Way::packets;
         by_packets += packets ? 1 : 0;
-        ASSERT_TRUE(chooser.join(mebibyte));
+        ASSERT_TRUE(chooser.join(mebibyte, Way::packets));
         chooser.end(now + (packets ? 50us : 30us));
         chooser.end(now += packets ? 50us : 65us);
     }
     EXPECT_GT(by_packets, 950);
+}
+
+TEST(WayChooser, OneSideOfAnExchangeFollowsTheOther) {
+    WayChooser follower(true);
+    follower.begin(mebibyte, true, {});
+    follower.join(mebibyte, Way::kernel_copy);
+    follower.end({});
+    follower.end({});
+    EXPECT_EQ(follower.begin(mebibyte, true, {}), Way::kernel_copy);
+    follower.end({});
+    EXPECT_EQ(follower.begin(mebibyte, true, {}), Way::packets) << "the exchanges have ended";
 }
 
 TEST(WayChooser, NeverPicksADeniedWay) {
