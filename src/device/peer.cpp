@@ -33,7 +33,8 @@ Count Peer::fragment_size(Count size, bool is_awaited) {
     if (!is_local) return connection().largest_payload();
     open_ring();
     if (size > static_cast<Count>(shm::RingWriter::longest_without_chunk)) ring.ask_for_chunks();
-    const auto longest = static_cast<Count>(ring.largest_payload());
+    const Count longest =
+        std::min(size > 256 * kibibyte ? size : 32 * kibibyte, static_cast<Count>(ring.largest_payload()));
     // Equal fragments use the same lines of each chunk, whichever way it travels.
     const Count fragments =
         std::max<Count>((size + longest - 1) / longest, is_awaited && size > 20 * kibibyte ? 2 : 1);

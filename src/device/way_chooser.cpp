@@ -10,6 +10,9 @@ namespace {
 // In multiples of a batch's cost. A trial takes two batches, so each way that loses costs about 1% of the
 // time, and a few messages pay for no trial at all.
 constexpr float first_try_after = 16, retry_after = 200;
+// The kernel's copy leaves half the data in the sender's cache, which the application pays for when it reads
+// it.
+constexpr float kernel_copy_surcharge = 1.3F;
 // A stream that never drains must not stay on a way that was only being tried.
 constexpr int longest_batch = 256;
 
@@ -37,6 +40,7 @@ int WayChooser::SizeClass::choose(int ways) {
 
 void WayChooser::SizeClass::record(int way, float cost) {
     Estimate& own = estimates[way];
+    if (static_cast<Way>(way) == Way::kernel_copy) cost *= kernel_copy_surcharge;
     if (std::exchange(last_way, way) != way) {
         // The data is still in the caches where the old way left it, so only the next batch will tell.
         if (own.spent_since > first_try_after * own.cost) own.cost = 0;

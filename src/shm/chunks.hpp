@@ -13,7 +13,7 @@ namespace methane::shm {
 
 // Its offset in the segment, which is never 0.
 using Chunk = std::uint64_t;
-inline constexpr std::size_t chunk_capacity = 32 * 1024;
+inline constexpr std::size_t chunk_capacity = 64 * 1024;
 // With room to start a payload anywhere in the first line.
 inline constexpr std::size_t chunk_size = chunk_capacity + 4096;
 

@@ -4,6 +4,7 @@
 // small message is one transfer between cores. A longer payload lies in the ring's data area, or in a chunk.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstring>
 #include <memory>
@@ -86,9 +87,10 @@ public:
 
     // Long payloads stream faster through chunks, but a process may touch only so much memory for them.
     void ask_for_chunks();
-    // No record may be longer.
+    // No record may be longer. Where rings are small, half of each chunk stays untouched.
     std::size_t largest_payload() const {
-        return chunks.is_supplied() ? chunk_capacity : (data_mask_ + 1) / 2;
+        const std::size_t data_size = data_mask_ + 1;
+        return chunks.is_supplied() ? std::min(chunk_capacity, data_size) : data_size / 2;
     }
 
     // Where to put the next record's payload. Null if the ring is full or not open.
