@@ -2,8 +2,6 @@
 
 #include <sched.h>
 
-#include <algorithm>
-
 #include "device/device.hpp"
 
 namespace methane::device {
@@ -12,34 +10,11 @@ namespace {
 // Some tens of microseconds: longer than a busy peer takes to answer, and about what a wake-up costs.
 constexpr int spins = 2048, network_spins = 256;
 constexpr Clock::duration yielding_time = 2ms;
+// A yield that takes this long gave the core to someone who computes. Sleepers get it back sooner.
+constexpr Clock::duration slow_yield = 1ms;
+constexpr int waits_without_yield_after_slow_one = 16;
 
-// A yield hands a whole time slice to any process that computes on this core, whereas a sleeper gets the core
-// back when it is woken. So after a slow yield, some waits go straight to sleep: more of them each time,
-// until a long run of yields has been quick.
-class YieldHistory {
-public:
-    bool advises_sleep() {
-        const int due = sleeps_due_.load(std::memory_order_relaxed);
-        if (due > 0) sleeps_due_.store(due - 1, std::memory_order_relaxed);
-        return due > 0;
-    }
-
-    void record(Clock::duration length) {
-        constexpr int fewest_sleeps = 16, most_sleeps = 4096, long_run = 256;
-        const int quick = quick_yields_.load(std::memory_order_relaxed);
-        if (length < 1ms)
-            return quick_yields_.store(std::min(quick + 1, long_run), std::memory_order_relaxed);
-        sleeps_due_ = penalty_ =
-            quick == long_run ? fewest_sleeps : std::clamp(2 * penalty_, fewest_sleeps, most_sleeps);
-        quick_yields_ = 0;
-    }
-
-private:
-    // Threads may lose each other's updates, which does no harm.
-    std::atomic<int> sleeps_due_{0}, penalty_{0}, quick_yields_{0};
-};
-
-constinit YieldHistory yield_history;
+std::atomic<int> waits_without_yield{0};
 
 // A thread that finds the lock taken knows that another is making progress there.
 bool poll_vci(Vci& vci, bool thorough) {
@@ -130,12 +105,15 @@ void Waiter::start_over() {
 [[gnu::noinline]] void Waiter::yield_or_sleep() {
     const Clock::duration now = Clock::now().time_since_epoch();
     if (yielding_since_ == 0) yielding_since_ = now.count();
-    if (yield_history.advises_sleep() || now - Clock::duration(yielding_since_) > yielding_time) {
+    const int shy = waits_without_yield.load(std::memory_order_relaxed);
+    if (shy > 0 || now - Clock::duration(yielding_since_) > yielding_time) {
+        if (shy > 0) waits_without_yield.store(shy - 1, std::memory_order_relaxed);
         sleep_ = new Sleep;
         return;
     }
     sched_yield();
-    yield_history.record(Clock::now().time_since_epoch() - now);
+    if (Clock::now().time_since_epoch() - now > slow_yield)
+        waits_without_yield.store(waits_without_yield_after_slow_one, std::memory_order_relaxed);
 }
 
 }  // namespace methane::device
