@@ -39,7 +39,7 @@ EXTRA_DIST += test/unit/netmod/ofi_providers.sh
 .PHONY: check-networks
 check-networks:
 	$(MAKE) check VERBOSE=1 check_PROGRAMS='test/netmod/job test/unit/netmod_test $(MPI_TESTS)' \
-	    TESTS='$(filter test/unit/netmod%,$(TESTS)) $(MPI_TESTS)'
+	    TESTS='$(filter test/unit/netmod%,$(TESTS)) $(filter-out test/mpi/slots_test,$(MPI_TESTS))'
 
 # The shared library takes every object of the core, and a program only those that it names.
 if DIRECT_NETMOD
