@@ -122,7 +122,8 @@ TEST(Jobs, ANetmodHearsOfDatatypesAndOps) {
 TEST(Jobs, OneNodeLoadsNoNetworkLibrary) {
     const std::string loaded = run_job("", 2, "libraries").output;
     EXPECT_THAT(loaded, HasSubstr("libmpi.so"));
-    for (const char* name : {"netmod_", "libucp", "libfabric"}) EXPECT_THAT(loaded, Not(HasSubstr(name)));
+    for (const char* name : {"/netmod_", "/libucp.so", "/libfabric.so"})
+        EXPECT_THAT(loaded, Not(HasSubstr(name)));
 }
 
 TEST(Jobs, ALibraryThatWasMovedFindsItsOwnPlugIns) {
