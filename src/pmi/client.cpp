@@ -42,6 +42,29 @@ public:
     void start_fence() override {}
     bool fence_has_passed() override { return true; }
 
+    void spawn(const SpawnRequest&) override {
+        throw Error(ErrorClass::spawn, "there is no launcher to start the processes");
+    }
+    bool was_spawned() const override { return false; }
+    std::string value_from_parent(std::string_view key) override {
+        throw Error(ErrorClass::other, "no parent has published \"{}\"", key);
+    }
+
+    bool publish_name(std::string_view service, std::string_view port) override {
+        const std::lock_guard lock(mutex_);
+        return ports_.emplace(service, port).second;
+    }
+    std::optional<std::string> look_up_name(std::string_view service) override {
+        const std::lock_guard lock(mutex_);
+        const auto entry = ports_.find(service);
+        return entry == ports_.end() ? std::nullopt : std::optional(entry->second);
+    }
+    bool unpublish_name(std::string_view service) override {
+        const std::lock_guard lock(mutex_);
+        return ports_.erase(std::string(service)) > 0;
+    }
+
+    bool has_launcher() const override { return false; }
     int descriptor() const override { return -1; }
     int launcher_pid() const override { return 0; }
     void warn(std::string_view sentence) override { log_line("{}", sentence); }
@@ -56,7 +79,7 @@ public:
 private:
     const std::string job_name_ = new_job_name();
     std::mutex mutex_;
-    std::map<std::string, std::string, std::less<>> values_;
+    std::map<std::string, std::string, std::less<>> values_, ports_;
 };
 
 int launcher_variable(const char* name, const Number& range) {

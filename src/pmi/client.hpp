@@ -6,6 +6,7 @@
 #include <string_view>
 
 #include "pmi/placement.hpp"
+#include "pmi/spawn_request.hpp"
 
 namespace methane::pmi {
 
@@ -30,7 +31,22 @@ public:
     virtual void start_fence() = 0;
     virtual bool fence_has_passed() = 0;
 
-    // Hangs up (POLLRDHUP) when the launcher is gone; -1 if there is no launcher.
+    // Starts another job, and returns once the launcher has taken the request; not every launcher reports
+    // that a program is missing. The keys and values are as for put(). Throws ErrorClass::spawn.
+    virtual void spawn(const SpawnRequest& request) = 0;
+    virtual bool was_spawned() const = 0;
+    // One of the values of the request that started this job.
+    virtual std::string value_from_parent(std::string_view key) = 0;
+
+    // The launcher's name service. Both texts are any bytes. False means that the launcher refused: the name
+    // is taken, or is not published.
+    virtual bool publish_name(std::string_view service, std::string_view port) = 0;
+    virtual std::optional<std::string> look_up_name(std::string_view service) = 0;
+    virtual bool unpublish_name(std::string_view service) = 0;
+
+    // False for a program that was started alone. It cannot spawn, and only it sees the names it publishes.
+    virtual bool has_launcher() const { return true; }
+    // Hangs up (POLLRDHUP) when the launcher is gone; -1 if there is nothing to watch.
     virtual int descriptor() const = 0;
     // The process from which all of this machine's ranks descend; 0 if there is none.
     virtual int launcher_pid() const = 0;

@@ -5,6 +5,7 @@
 #include <sys/socket.h>
 
 #include <array>
+#include <cctype>
 #include <charconv>
 #include <cstdint>
 
@@ -38,6 +39,21 @@ int Message::number(std::string_view name) const {
 bool Channel::send(std::string line) const {
     line += '\n';
     return ::send(socket_.get(), line.data(), line.size(), MSG_NOSIGNAL | MSG_DONTWAIT) == std::ssize(line);
+}
+
+bool Channel::send_patiently(std::string line) const {
+    line += '\n';
+    for (std::string_view rest = line; !rest.empty();) {
+        const ssize_t count = ::send(socket_.get(), rest.data(), rest.size(), MSG_NOSIGNAL | MSG_DONTWAIT);
+        if (count >= 0) {
+            rest.remove_prefix(count);
+            continue;
+        }
+        if (errno != EAGAIN) return false;
+        pollfd writable{.fd = socket_.get(), .events = POLLOUT, .revents = 0};
+        poll(&writable, 1, -1);
+    }
+    return true;
 }
 
 std::optional<Message> Channel::receive() {
@@ -80,6 +96,26 @@ std::string from_hex(std::string_view digits) {
         bytes += static_cast<char>(byte);
     }
     return bytes;
+}
+
+std::string escaped(std::string_view bytes) {
+    constexpr std::string_view plain_marks = "-_.:/+@";
+    std::string word;
+    for (const char& byte : bytes) {
+        const bool is_plain =
+            isascii(byte) && (std::isalnum(byte) || plain_marks.find(byte) != plain_marks.npos);
+        word += is_plain ? std::string(1, byte) : '%' + to_hex({&byte, 1});
+    }
+    return word.empty() ? "%" : word;
+}
+
+std::string unescaped(std::string_view word) {
+    std::string bytes;
+    for (std::size_t mark = 0; (mark = word.find('%')) != std::string_view::npos;) {
+        bytes.append(word.substr(0, mark)).append(from_hex(word.substr(mark + 1, 2)));
+        word.remove_prefix(std::min(mark + 3, word.size()));
+    }
+    return bytes.append(word);
 }
 
 std::string new_job_name() {

@@ -9,10 +9,11 @@
 
 namespace methane::pmi {
 
-inline constexpr std::size_t longest_line = 65536;
+inline constexpr std::size_t longest_line = 1 << 20;
 
 // Methane's mpiexec adds "launcher=methane" to its first reply. It then takes a "reason" with an abort, and
-// the command "warn" with a "text"; both are in hexadecimal.
+// the command "warn" with a "text"; both are in hexadecimal. It spawns on "cmd=spawn request=WORD" (see
+// SpawnRequest::encode), and answers "cmd=spawn_result rc=0", or "rc=1 reason=HEXADECIMAL".
 inline constexpr std::string_view own_launcher = "methane";
 
 // One line. Launchers differ in which fields they send and in what order, so fields are found by name.
@@ -43,6 +44,8 @@ public:
 
     // Adds the newline. Returns false if the other side is gone, or has long stopped reading.
     bool send(std::string line) const;
+    // The same for a line of any length. Blocks while the other side reads.
+    bool send_patiently(std::string line) const;
     // The next message, if the whole of it has arrived.
     std::optional<Message> receive();
     // Blocks until there is something to read, or for at most this long.
@@ -57,6 +60,10 @@ private:
 // A value ends at a space, so arbitrary bytes travel in hexadecimal.
 std::string to_hex(std::string_view bytes);
 std::string from_hex(std::string_view digits);
+
+// The same for what is mostly text: "a b" is "a%20b", and the empty text is "%".
+std::string escaped(std::string_view bytes);
+std::string unescaped(std::string_view word);
 
 // A name that no other job has, on this machine or another.
 std::string new_job_name();

@@ -5,6 +5,7 @@
 #include <chrono>
 #include <climits>
 #include <cstdio>
+#include <cstdlib>
 #include <map>
 #include <mutex>
 #include <thread>
@@ -23,6 +24,8 @@ constexpr std::size_t bytes_per_chunk = 400;
 constexpr char more_follow = '+', last_chunk = '.';
 constexpr std::size_t longest_key = 40;  // with the rank and the chunk's number, under the launchers' 64
 constexpr std::size_t longest_sentence = 8192;
+constexpr std::size_t longest_foreign_line = 1000;
+constexpr int parent_rank = -1;  // the owner of the values that came with the request to spawn this job
 
 std::string chunk_key(int rank, std::string_view key, int chunk) {
     if (key.size() > longest_key || key.find_first_of(" =\n") != std::string_view::npos)
@@ -31,8 +34,23 @@ std::string chunk_key(int rank, std::string_view key, int chunk) {
     return fmt::format("{}.{}.{}", key, rank, chunk);
 }
 
+Dictionary chunks_of(int rank, std::string_view key, std::string_view value) {
+    Dictionary chunks;
+    for (int chunk = 0; chunk == 0 || !value.empty(); ++chunk) {
+        const std::string_view bytes = value.substr(0, bytes_per_chunk);
+        value.remove_prefix(bytes.size());
+        chunks[chunk_key(rank, key, chunk)] = (value.empty() ? last_chunk : more_follow) + to_hex(bytes);
+    }
+    return chunks;
+}
+
 [[noreturn]] void throw_launcher_gone() {
     throw Error(ErrorClass::other, "the connection to the launcher is lost");
+}
+
+bool launcher_says_spawned() {
+    const char* const flag = std::getenv("PMI_SPAWNED");
+    return flag && std::string_view(flag) == "1";
 }
 
 class WireClient final : public Client {
@@ -65,15 +83,8 @@ public:
     }
 
     void put(std::string_view key, std::string_view value) override {
-        std::string_view rest = value;
-        for (int chunk = 0; chunk == 0 || !rest.empty(); ++chunk) {
-            const std::string_view bytes = rest.substr(0, bytes_per_chunk);
-            rest.remove_prefix(bytes.size());
-            request(
-                fmt::format("cmd=put kvsname={} key={} value={}{}", job_name_, chunk_key(rank_, key, chunk),
-                            rest.empty() ? last_chunk : more_follow, to_hex(bytes)),
-                "put_result");
-        }
+        for (const auto& [name, chunk] : chunks_of(rank_, key, value))
+            request(fmt::format("cmd=put kvsname={} key={} value={}", job_name_, name, chunk), "put_result");
         const std::lock_guard lock(mutex_);
         own_values_[std::string(key)] = value;
     }
@@ -112,6 +123,31 @@ public:
         return !in_fence_;
     }
 
+    void spawn(const SpawnRequest& wanted) override {
+        SpawnRequest request{.commands = wanted.commands, .values = {}};
+        for (const auto& [key, value] : wanted.values)
+            request.values.merge(chunks_of(parent_rank, key, value));
+        const Message reply =
+            launcher_is_ours_ ? spawn_in_own_form(request) : spawn_in_standard_form(request);
+        if (reply.command() == "spawn_result" && reply.reports_success()) return;
+        if (const auto reason = reply.find("reason")) throw Error(ErrorClass::spawn, "{}", from_hex(*reason));
+        throw Error(ErrorClass::spawn, "the launcher refused to spawn: \"{}\"", reply.line());
+    }
+    bool was_spawned() const override { return was_spawned_; }
+    std::string value_from_parent(std::string_view key) override { return get(parent_rank, key); }
+
+    bool publish_name(std::string_view service, std::string_view port) override {
+        return ask_name_service("publish_name", service, " port=" + escaped(port)).has_value();
+    }
+    std::optional<std::string> look_up_name(std::string_view service) override {
+        const std::optional<Message> reply = ask_name_service("lookup_name", service);
+        if (!reply || !reply->find("port")) return std::nullopt;
+        return unescaped(reply->text("port"));
+    }
+    bool unpublish_name(std::string_view service) override {
+        return ask_name_service("unpublish_name", service).has_value();
+    }
+
     void warn(std::string_view sentence) override {
         if (launcher_is_ours_) {
             request("cmd=warn text=" + to_hex(sentence.substr(0, longest_sentence)), "warn_result");
@@ -140,6 +176,34 @@ public:
     }
 
 private:
+    Message spawn_in_own_form(const SpawnRequest& request) {
+        const std::string line = "cmd=spawn request=" + request.encode();
+        if (line.size() > longest_line)
+            throw Error(ErrorClass::spawn, "the commands to spawn take more than {} bytes", longest_line);
+        return exchange(line);
+    }
+
+    // Only the last command is answered.
+    Message spawn_in_standard_form(const SpawnRequest& request) {
+        std::string lines = request.standard_form(0);
+        for (std::size_t index = 1; index < request.commands.size(); ++index)
+            lines += '\n' + request.standard_form(index);
+        return exchange(lines);
+    }
+
+    std::optional<Message> ask_name_service(std::string_view command, std::string_view service,
+                                            std::string_view more_fields = {}) {
+        const std::string line = fmt::format("cmd={} service={}{}", command, escaped(service), more_fields);
+        const std::size_t limit = launcher_is_ours_ ? longest_line : longest_foreign_line;
+        if (line.size() > limit)
+            throw Error(ErrorClass::service, "the service \"{:.100}\" needs {} bytes; this launcher takes {}",
+                        service, line.size(), limit);
+        Message reply = exchange(line);
+        if (!reply.reports_success() || reply.find("info") == "fail")
+            return std::nullopt;  // Slurm sends no rc
+        return reply;
+    }
+
     // For a launcher that gives no mapping. Collective, and linear in the job's size.
     Placement placement_by_host_name() {
         std::string host(HOST_NAME_MAX + 1, '\0');
@@ -183,7 +247,7 @@ private:
     void send(const std::string& line) const {
         if (getpid() != process_)
             throw Error(ErrorClass::other, "a forked child of rank {} cannot act as that rank", rank_);
-        if (!channel_.send(line)) throw_launcher_gone();
+        if (!channel_.send_patiently(line)) throw_launcher_gone();
     }
 
     // The end of a fence may come between any request and its reply.
@@ -198,6 +262,7 @@ private:
     Channel channel_;
     const int rank_, size_;
     const pid_t process_ = getpid();
+    const bool was_spawned_ = launcher_says_spawned();
     std::string job_name_;
     bool launcher_is_ours_ = false;
 

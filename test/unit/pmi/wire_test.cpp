@@ -59,8 +59,34 @@ TEST(Channel, JoinsAndSplitsLines) {
 
 TEST(Channel, RefusesAnEndlessLine) {
     Sockets sockets;
-    sockets.write_far(std::string(longest_line + 1, 'x'));
-    EXPECT_THROW(Channel(std::move(sockets.near)).receive(), Error);
+    Channel channel(std::move(sockets.near));
+    const std::string piece(longest_line / 64, 'x');
+    for (int count = 0; count < 64; ++count) {
+        sockets.write_far(piece);
+        EXPECT_FALSE(channel.receive());
+    }
+    sockets.write_far("x");
+    EXPECT_THROW(channel.receive(), Error);
+}
+
+TEST(Escapes, CarryEveryByteInOneWord) {
+    std::string bytes;
+    for (int byte = 0; byte < 256; ++byte) bytes += static_cast<char>(byte);
+    EXPECT_EQ(unescaped(escaped(bytes)), bytes);
+    EXPECT_EQ(escaped("my-ocean v=2%\n"), "my-ocean%20v%3d2%25%0a");
+    EXPECT_EQ(escaped(""), "%");
+    EXPECT_EQ(unescaped("%"), "");
+}
+
+TEST(SpawnRequest, SurvivesItsEncoding) {
+    const SpawnRequest request{
+        .commands = {{{"./a b", "", "x=1;\ny"}, 3, {{"wdir", "/t mp"}}, {{"A", ""}}}, {{"c"}, 1, {}, {}}},
+        .values = {{"port", "1 2"}}};
+    const std::string word = request.encode();
+    EXPECT_EQ(word.find_first_of(" =\n"), std::string::npos);
+    EXPECT_EQ(SpawnRequest::decode(word), request);
+    for (std::size_t length = 0; length < word.size(); ++length)
+        EXPECT_THROW(SpawnRequest::decode(word.substr(0, length)), Error) << length;
 }
 
 TEST(Creator, IsKnownOnlyForConnectedUnixSockets) {
