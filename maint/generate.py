@@ -6,9 +6,10 @@ import sys
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from generator.c_codecs import codec_header
+from generator.c_codecs import codec_header, null_handles_header
 from generator.c_glue import chapter_source
 from generator.c_header import header
+from generator.constants import Abi
 from generator.lines import TableError
 from generator.table import read_table
 
@@ -22,7 +23,10 @@ def source(lines: Iterable[str]) -> str:
 
 def outputs(version: str) -> Iterator[tuple[Path, str]]:
     table = read_table(ROOT / "maint/api")
-    yield Path("include/mpi.h"), header(table, (ROOT / "include/mpi.h.in").read_text(), version)
+    template = (ROOT / "include/mpi.h.in").read_text()
+    yield Path("include/mpi.h"), header(table, Abi.MPICH, template, version)
+    yield Path("include/mpi_abi/mpi.h"), header(table, Abi.STANDARD, template, version)
+    yield GLUE / "null_handles.hpp", source(null_handles_header(table.groups))
     for group in table.groups:
         if group.pattern:
             yield GLUE / f"{group.kind}.hpp", source(codec_header(group))

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from .constants import Group
+from .constants import ABSENT, Abi, Group
 from .kinds import codec_name
 
 
@@ -31,7 +31,7 @@ def enum_codec(group: Group) -> Iterator[str]:
 
 def sentinel_codec(group: Group) -> Iterator[str]:
     meanings = group.meanings()
-    all_negative = all(constant.mpich_value.startswith("-") for constant in group.constants)
+    all_negative = all(constant.value(abi).startswith("-") for constant in group.constants for abi in Abi)
     shortcut = "if (value >= 0) [[likely]] return value;" if all_negative else ""
     yield "    using Core = int;"
     yield from switch("int in(int value)", meanings, "return value", shortcut)
@@ -53,11 +53,30 @@ def bits_codec(group: Group) -> Iterator[str]:
     yield "    }"
 
 
+def predefined_objects(group: Group) -> Iterator[str]:
+    in_one_abi = {each.name for each in group.constants if ABSENT in map(each.value, Abi)}
+    yield f"inline void add_predefined_{group.kind}(HandleTable& table) {{"
+    for name, core in group.meanings():
+        addition = f"    table.add_predefined({name}, {core});"
+        yield from (f"#ifdef {name}", addition, "#endif") if name in in_one_abi else (addition,)
+    yield "}"
+
+
+def null_handles_header(groups: list[Group]) -> Iterator[str]:
+    """A handle that is a pointer is no constant in C++, but its number is."""
+    yield from ("#pragma once", "", '#include "binding/c/any_handle.hpp"', "")
+    yield "namespace methane::c::null_handles {"
+    for group in groups:
+        if group.form == "handles":
+            null = group.constants[0]
+            value = f"is_standard_abi ? {null.standard_value} : {null.mpich_value}"
+            yield f"inline constexpr int {group.kind} = {value};"
+    yield "}  // namespace methane::c::null_handles"
+
+
 def definition(group: Group) -> Iterator[str]:
     if group.form == "handles":
-        yield f"inline void add_predefined_{group.kind}(HandleTable& table) {{"
-        yield from (f"    table.add_predefined({name}, {core});" for name, core in group.meanings())
-        yield "}"
+        yield from predefined_objects(group)
         return
     write = {"enum": enum_codec, "sentinels": sentinel_codec, "bits": bits_codec}[group.form]
     yield f"struct {codec_name(group)} {{"

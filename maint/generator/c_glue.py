@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import Optional
 
 from .c_header import prototype
+from .constants import Abi
 from .procedures import Parameter, Procedure
 
 CONVERTERS = {"": "in", "optional": "optional", "unchecked": "unchecked", "at": "at"}
@@ -11,9 +12,9 @@ HOLDERS = {
     "out": "out",
     "inout": "inout",
     "wanted": "wanted",
-    "always": "Always",
-    "free": "Freed",
-    "spend": "Spent",
+    "always": "always",
+    "free": "freed",
+    "spend": "spent",
 }
 
 
@@ -143,5 +144,6 @@ def chapter_source(chapter: str, procedures: list[Procedure], unbuilt: set[str])
     # Inside a namespace, g++ does not take a function's visibility from its declaration in mpi.h.
     yield from ("namespace methane::c {", "#pragma GCC visibility push(default)", 'extern "C" {', "")
     for procedure in procedures:
-        yield from definition(procedure, is_built=procedure.name not in unbuilt)
+        lines = definition(procedure, is_built=procedure.name not in unbuilt)
+        yield from lines if procedure.is_in(Abi.STANDARD) else ("#ifndef MPI_ABI_VERSION", *lines, "#endif")
     yield from ('}  // extern "C"', "#pragma GCC visibility pop", "}  // namespace methane::c")

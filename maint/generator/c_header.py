@@ -1,12 +1,16 @@
 """Writes C declarations, and fills in the template of mpi.h."""
 
+import re
 import textwrap
 from collections.abc import Iterator
 from string import Template
 
-from .constants import ABSENT, Group
+from .constants import ABSENT, Abi, Group
 from .procedures import Parameter, Procedure
 from .table import Table
+
+# A part of the template that only one ABI's header has.
+SECTION = re.compile(r"^\$in (?P<abi>\w+)\n(?P<text>.*?)^\$end\n", re.MULTILINE | re.DOTALL)
 
 
 def declaration(parameter: Parameter, is_wide: bool) -> str:
@@ -38,19 +42,19 @@ def prototype(procedure: Procedure, prefix: str) -> str:
     return textwrap.fill(text, width=110, subsequent_indent=" " * 8).replace("~", " ")
 
 
-def prototypes(table: Table, prefix: str) -> Iterator[str]:
+def prototypes(table: Table, abi: Abi, prefix: str) -> Iterator[str]:
     for chapter, procedures in table.chapters.items():
         yield f"\n/* {chapter.replace('_', ' ').capitalize()} */"
-        yield from (prototype(procedure, prefix) + ";" for procedure in procedures)
+        yield from (prototype(procedure, prefix) + ";" for procedure in procedures if procedure.is_in(abi))
 
 
-def definitions(table: Table) -> Iterator[str]:
+def definitions(table: Table, abi: Abi) -> Iterator[str]:
     defined: set[str] = set()
     for group in table.groups:
         values = {
-            constant.name: constant.mpich_value
+            constant.name: constant.value(abi)
             for constant in group.constants
-            if constant.mpich_value != ABSENT and constant.name not in defined
+            if constant.value(abi) != ABSENT and constant.name not in defined
         }
         defined |= values.keys()
         if values:
@@ -72,10 +76,11 @@ def group_definitions(table: Table, group: Group, values: dict[str, str]) -> Ite
             yield f"#define {name} ({value})" if value.startswith("-") else f"#define {name} {value}"
 
 
-def header(table: Table, template: str, version: str) -> str:
+def header(table: Table, abi: Abi, template: str, version: str) -> str:
+    template = SECTION.sub(lambda section: section["text"] if Abi(section["abi"]) is abi else "", template)
     return Template(template).substitute(
         version=version,
-        constants="\n".join(definitions(table)),
-        procedures="\n".join(prototypes(table, "")),
-        profiling_procedures="\n".join(prototypes(table, "P")),
+        constants="\n".join(definitions(table, abi)),
+        procedures="\n".join(prototypes(table, abi, "")),
+        profiling_procedures="\n".join(prototypes(table, abi, "P")),
     )

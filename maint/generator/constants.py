@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass, field
+from enum import Enum
 from pathlib import Path
 from typing import NamedTuple
 
@@ -14,11 +15,19 @@ HEADING = re.compile(
 ABSENT = "-"
 
 
+class Abi(Enum):
+    MPICH = "mpich"
+    STANDARD = "standard"
+
+
 class Constant(NamedTuple):
     name: str
     mpich_value: str
     standard_value: str
     word: str = ""
+
+    def value(self, abi: Abi) -> str:
+        return self.mpich_value if abi is Abi.MPICH else self.standard_value
 
 
 @dataclass

@@ -6,12 +6,24 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Optional
 
+from .constants import Abi
 from .kinds import Kind
 from .lines import Line, read_lines
 
 INPUT_MODES = ("", "optional", "unchecked", "at")
 OUTPUT_MODES = ("out", "inout", "wanted", "always", "free", "spend")
-MARKS = {"anytime", "extension", "narrow", "nonblocking", "persistent", "quiet", "raw", "variadic", "width"}
+MARKS = {
+    "anytime",
+    "extension",
+    "mpich",
+    "narrow",
+    "nonblocking",
+    "persistent",
+    "quiet",
+    "raw",
+    "variadic",
+    "width",
+}
 
 ABBREVIATION = re.compile(r"let (?P<name>\w+) = (?P<parameters>.+)")
 ROW = re.compile(
@@ -57,6 +69,9 @@ class Procedure:
     @property
     def function(self) -> str:
         return self.alias or self.name.lower()
+
+    def is_in(self, abi: Abi) -> bool:
+        return abi is Abi.MPICH or "mpich" not in self.marks
 
     def in_form(self, name: str, more: tuple[Parameter, ...]) -> "Procedure":
         """Another form of this procedure, which calls the same function."""

@@ -10,19 +10,18 @@
 
 namespace methane::api {
 
-// MPI_IN_PLACE and MPI_BUFFER_AUTOMATIC. They have MPICH's values, so that its ABI need not translate
-// buffers.
+template <typename Pointee>
 struct SpecialAddress {
     std::intptr_t value;
-    operator void*() const { return reinterpret_cast<void*>(value); }
+    operator Pointee*() const { return reinterpret_cast<Pointee*>(value); }
 };
-inline constexpr SpecialAddress in_place{-1};
-inline constexpr SpecialAddress automatic_buffer{-2};
 
-// MPI_UNWEIGHTED and MPI_WEIGHTS_EMPTY.
-inline int special_weights[2];
-inline constexpr int* unweighted = &special_weights[0];
-inline constexpr int* weights_empty = &special_weights[1];
+// MPI_IN_PLACE and MPI_BUFFER_AUTOMATIC. They have MPICH's values, so that its ABI need not translate
+// buffers.
+inline constexpr SpecialAddress<void> in_place{-1}, automatic_buffer{-2};
+
+// MPI_UNWEIGHTED and MPI_WEIGHTS_EMPTY. They have the standard ABI's values; MPICH's has variables for them.
+inline constexpr SpecialAddress<int> unweighted{10}, weights_empty{11};
 
 // For messages: the number, or the MPI name of a sentinel from base/constants.hpp.
 std::string rank_text(int rank);

@@ -2,6 +2,7 @@
 lib_LTLIBRARIES += libmpi.la
 libmpi_la_SOURCES = \
     src/binding/c/abi.cpp \
+    src/binding/c/any_handle.hpp \
     src/binding/c/callbacks.cpp src/binding/c/callbacks.hpp \
     src/binding/c/codecs.hpp \
     src/binding/c/conversions.hpp \
@@ -9,6 +10,7 @@ libmpi_la_SOURCES = \
     src/binding/c/handle_table.cpp src/binding/c/handle_table.hpp \
     src/binding/c/handles.cpp src/binding/c/handles.hpp \
     src/binding/c/modes.hpp \
+    src/binding/c/mpich_symbols.cpp \
     src/binding/c/requests.cpp src/binding/c/requests.hpp \
     src/binding/c/slot_table.hpp \
     src/binding/c/status.hpp \

@@ -1,4 +1,4 @@
-// MPICH's ABI: its error codes, its limits and its exported data.
+// The ABI's error codes, limits and values, for the functions of namespace api.
 #include "binding/abi.hpp"
 
 #include <array>
@@ -16,8 +16,10 @@
 namespace methane::abi {
 namespace {
 
-// A code is a serial number above its class, which MPICH's users find in the low 7 bits.
-constexpr int serial_shift = 8;
+// A code is a serial number above its class, which MPICH's users find in the low 7 bits. The standard ABI has
+// only 14 bits for codes, and the classes of MPI_T take up its first serial numbers.
+constexpr int serial_shift = c::is_standard_abi ? 6 : 8;
+constexpr int first_serial = (MPI_T_ERR_PVAR_NO_ATOMIC >> serial_shift) + 1;
 constexpr int last_serial = (MPI_ERR_LASTCODE >> serial_shift) - 1;
 
 // The sentences of the latest errors. Errors are rare, so it always takes its lock.
@@ -25,7 +27,7 @@ class RecentErrors {
 public:
     int add(int class_value, std::string sentence) {
         const std::lock_guard hold(lock_);
-        serial_ = serial_ % last_serial + 1;
+        serial_ = serial_ == last_serial ? first_serial : serial_ + 1;
         highest_serial_ = std::max(highest_serial_, serial_);
         const int code = serial_ << serial_shift | class_value;
         entry_of(code) = {code, std::move(sentence)};
@@ -49,7 +51,7 @@ private:
     Entry& entry_of(int code) { return entries_[(code >> serial_shift) % entries_.size()]; }
 
     std::mutex lock_;
-    int serial_ = 0, highest_serial_ = 0;
+    int serial_ = last_serial, highest_serial_ = 0;
     std::array<Entry, 1024> entries_;
 };
 
@@ -63,19 +65,20 @@ RecentErrors& recent_errors() {
 int error_value(ErrorClass error_class) { return c::ErrorClassCodec::out(error_class); }
 
 int error_code(const Error& error) {
-    return recent_errors().add(error_value(error.error_class()), error.what());
+    const int class_value = error_value(error.error_class());
+    return class_value >> serial_shift > 0 ? class_value : recent_errors().add(class_value, error.what());
 }
 
 std::optional<ErrorClass> error_class(int code) {
     const int serial = code >> serial_shift;
+    if (serial < first_serial) return c::ErrorClassCodec::find(code);
     const int class_value = code & ((1 << serial_shift) - 1);
-    if (code < 0 || (serial > 0 && (class_value == MPI_SUCCESS || !recent_errors().has_issued(serial))))
-        return std::nullopt;
+    if (class_value == MPI_SUCCESS || !recent_errors().has_issued(serial)) return std::nullopt;
     return c::ErrorClassCodec::find(class_value);
 }
 
 std::optional<std::string> error_sentence(int code) {
-    return code >> serial_shift > 0 ? recent_errors().sentence(code) : std::nullopt;
+    return code >> serial_shift >= first_serial ? recent_errors().sentence(code) : std::nullopt;
 }
 
 int last_error_code() { return MPI_ERR_LASTCODE; }
@@ -97,25 +100,3 @@ const Limits& limits() {
 }
 
 }  // namespace methane::abi
-
-// Only the addresses of these objects matter.
-namespace {
-MPI_Fint fortran_ignore[2][MPI_F_STATUS_SIZE];
-MPI_F08_status f08_ignore[2];
-}  // namespace
-struct MPIR_T_pvar_handle_s {};
-static MPIR_T_pvar_handle_s all_handles;
-
-int* const MPI_UNWEIGHTED = methane::api::unweighted;
-int* const MPI_WEIGHTS_EMPTY = methane::api::weights_empty;
-MPI_Fint* MPI_F_STATUS_IGNORE = fortran_ignore[0];
-MPI_Fint* MPI_F_STATUSES_IGNORE = fortran_ignore[1];
-MPI_F08_status* MPI_F08_STATUS_IGNORE = &f08_ignore[0];
-MPI_F08_status* MPI_F08_STATUSES_IGNORE = &f08_ignore[1];
-MPIR_T_pvar_handle_s* const MPI_T_PVAR_ALL_HANDLES = &all_handles;
-
-int MPIR_Dup_fn(MPI_Comm, int, void*, void* value, void* copy, int* flag) {
-    *static_cast<void**>(copy) = value;
-    *flag = 1;
-    return MPI_SUCCESS;
-}

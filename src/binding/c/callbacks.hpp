@@ -34,11 +34,12 @@ struct UserFunction {
 
 template <typename Object>
 struct HandlerFunction {
-    static ErrorHandler::Function in(void (*function)(int*, int*, ...)) {
+    template <typename CHandle>
+    static ErrorHandler::Function in(void (*function)(CHandle*, int*, ...)) {
         if (!function) return {};
         return [function](const RefCounted& object, int& code) {
             const Loan<Object> loan(object);
-            int handle = loan.handle();
+            CHandle handle = loan.handle();
             function(&handle, &code, nullptr);
         };
     }
@@ -46,8 +47,15 @@ struct HandlerFunction {
 
 template <typename Object>
 struct CopyFunction {
-    static Keyval::Copy in(MPI_Copy_function* function) {
+    template <typename CHandle>
+    static Keyval::Copy in(int (*function)(CHandle, int, void*, void*, void*, int*)) {
         if (!function) return {};
+        // In the standard ABI it is only a number.
+        if (reinterpret_cast<void*>(function) == reinterpret_cast<void*>(MPI_DUP_FN))
+            return [](const RefCounted&, int, void*, void* value, void*& copy) {
+                copy = value;
+                return true;
+            };
         return [function](const RefCounted& owner, int key, void* extra_state, void* value, void*& copy) {
             const Loan<Object> loan(owner);
             int wanted = 0;
@@ -60,7 +68,8 @@ struct CopyFunction {
 
 template <typename Object>
 struct DeleteFunction {
-    static Keyval::Delete in(MPI_Delete_function* function) {
+    template <typename CHandle>
+    static Keyval::Delete in(int (*function)(CHandle, int, void*, void*)) {
         if (!function) return {};
         return [function](const RefCounted& owner, int key, void* value, void* extra_state) {
             const Loan<Object> loan(owner);

@@ -9,6 +9,7 @@
 #include <string_view>
 
 #include "binding/arguments.hpp"
+#include "binding/c/any_handle.hpp"
 
 namespace methane::c {
 
@@ -20,6 +21,23 @@ struct Plain {
     using Core = Value;
     static Value in(Value value) { return value; }
     static Value out(Value value) { return value; }
+};
+
+// A buffer, which may be MPI_IN_PLACE or MPI_BUFFER_AUTOMATIC. The standard ABI has the library's two values
+// negated.
+template <typename Pointer>
+struct Address {
+    using Core = Pointer;
+    static Pointer in(Pointer address) { return translated(address, 1); }
+    static Pointer out(Pointer address) { return translated(address, -1); }
+
+private:
+    static Pointer translated(Pointer address, std::intptr_t sign) {
+        const auto value = reinterpret_cast<std::intptr_t>(address);
+        if (is_standard_abi && (value == sign || value == 2 * sign)) [[unlikely]]
+            return reinterpret_cast<Pointer>(-value);
+        return address;
+    }
 };
 
 // A handle that is an address in C too. The function that takes it checks it.

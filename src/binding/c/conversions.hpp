@@ -7,18 +7,16 @@
 
 namespace methane::c::raw {
 
-// Handles are ints already.
-inline int to_int(int handle) { return handle; }
-inline int from_int(int handle) { return handle; }
-inline int file_to_int(MPI_File file) { return static_cast<int>(reinterpret_cast<std::intptr_t>(file)); }
-inline MPI_File file_from_int(int file) {
-    return reinterpret_cast<MPI_File>(static_cast<std::intptr_t>(file));
-}
+inline int to_int(AnyHandle handle) { return handle.number; }
+inline AnyHandle from_int(int number) { return number; }
 
 inline void require_status(const void* status) {
+#ifndef MPI_ABI_VERSION
     const bool is_fortran_ignore = status == MPI_F_STATUS_IGNORE || status == MPI_F_STATUSES_IGNORE ||
                                    status == MPI_F08_STATUS_IGNORE || status == MPI_F08_STATUSES_IGNORE;
-    Status::require(is_fortran_ignore ? MPI_STATUS_IGNORE : static_cast<const MPI_Status*>(status), "status");
+    if (is_fortran_ignore) status = MPI_STATUS_IGNORE;
+#endif
+    Status::require(static_cast<const MPI_Status*>(status), "status");
 }
 
 // The statuses of C, of Fortran and of Fortran 2008 have one layout.

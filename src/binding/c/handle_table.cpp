@@ -20,7 +20,7 @@ struct HandleTable::Label final : RefCounted::Label {
     std::int64_t user_references = 0, loans = 0;
 };
 
-void HandleTable::add_predefined(int handle, RefCounted& object) {
+void HandleTable::add_predefined(AnyHandle handle, RefCounted& object) {
     object.handle_label.store(new Label(nullptr, handle), std::memory_order_release);
     Predefined& entry = predefined_[hash(handle)];
     entry.object.store(&object, std::memory_order_relaxed);

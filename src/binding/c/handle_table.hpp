@@ -1,11 +1,10 @@
 #pragma once
 
-#include <mpi.h>
-
 #include <array>
 #include <mutex>
 
 #include "base/ref.hpp"
+#include "binding/c/glue/null_handles.hpp"
 #include "binding/c/slot_table.hpp"
 
 namespace methane::c {
@@ -38,13 +37,13 @@ public:
             return *object;
         return get_slowly(handle);
     }
-    int null_handle() const { return kind_.null_handle; }
+    AnyHandle null_handle() const { return kind_.null_handle; }
 
     int acquire(const RefCounted& object, Hold hold);
     void release(const RefCounted& object, Hold hold);
     bool has_one_user_reference(const RefCounted& object);
 
-    void add_predefined(int handle, RefCounted& object);
+    void add_predefined(AnyHandle handle, RefCounted& object);
 
 private:
     struct Label;

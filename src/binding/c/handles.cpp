@@ -15,23 +15,23 @@ void delete_type_attributes(const Datatype& type);
 
 namespace methane::c {
 
-constinit HandleTable comm_handles({1, "communicator", "communicators", MPI_COMM_NULL, "MPI_COMM_NULL",
+constinit HandleTable comm_handles({1, "communicator", "communicators", null_handles::comm, "MPI_COMM_NULL",
                                     ErrorClass::comm, add_predefined_comm});
-constinit HandleTable datatype_handles({2, "datatype", "datatypes", MPI_DATATYPE_NULL, "MPI_DATATYPE_NULL",
-                                        ErrorClass::type, add_predefined_datatype});
-constinit HandleTable errhandler_handles({3, "error handler", "error handlers", MPI_ERRHANDLER_NULL,
+constinit HandleTable datatype_handles({2, "datatype", "datatypes", null_handles::datatype,
+                                        "MPI_DATATYPE_NULL", ErrorClass::type, add_predefined_datatype});
+constinit HandleTable errhandler_handles({3, "error handler", "error handlers", null_handles::errhandler,
                                           "MPI_ERRHANDLER_NULL", ErrorClass::errhandler,
                                           add_predefined_errhandler});
-constinit HandleTable group_handles({4, "group", "groups", MPI_GROUP_NULL, "MPI_GROUP_NULL",
+constinit HandleTable group_handles({4, "group", "groups", null_handles::group, "MPI_GROUP_NULL",
                                      ErrorClass::group, add_predefined_group});
-constinit HandleTable info_handles({5, "info object", "info objects", MPI_INFO_NULL, "MPI_INFO_NULL",
+constinit HandleTable info_handles({5, "info object", "info objects", null_handles::info, "MPI_INFO_NULL",
                                     ErrorClass::info, add_predefined_info});
-constinit HandleTable message_handles({6, "message", "matched messages", MPI_MESSAGE_NULL, "MPI_MESSAGE_NULL",
-                                       ErrorClass::request, add_predefined_message});
-constinit HandleTable op_handles({7, "op", "ops", MPI_OP_NULL, "MPI_OP_NULL", ErrorClass::op,
+constinit HandleTable message_handles({6, "message", "matched messages", null_handles::message,
+                                       "MPI_MESSAGE_NULL", ErrorClass::request, add_predefined_message});
+constinit HandleTable op_handles({7, "op", "ops", null_handles::op, "MPI_OP_NULL", ErrorClass::op,
                                   add_predefined_op});
-constinit HandleTable window_handles({8, "window", "windows", MPI_WIN_NULL, "MPI_WIN_NULL", ErrorClass::win,
-                                      [](HandleTable&) {}});
+constinit HandleTable window_handles({8, "window", "windows", null_handles::win, "MPI_WIN_NULL",
+                                      ErrorClass::win, [](HandleTable&) {}});
 
 void throw_unfinished_comm() {
     throw Error(ErrorClass::comm,

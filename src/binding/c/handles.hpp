@@ -35,19 +35,20 @@ struct Handle {
 
     static HandleTable& table() { return table_of(static_cast<const Object*>(nullptr)); }
 
-    static Object& in(int handle) {
+    static Object& in(AnyHandle handle) {
         auto& object = static_cast<Object&>(table().get(handle));
         if (!is_usable(object)) throw_unfinished_comm();
         return object;
     }
-    static Object* find(int handle) {
+    static Object* find(AnyHandle handle) {
         auto* object = static_cast<Object*>(table().find(handle));
         return object && is_usable(*object) ? object : nullptr;
     }
-    static int out(const Object* object) {
-        return object ? table().acquire(*object, HandleTable::Hold::by_user) : table().null_handle();
+    static AnyHandle out(const Object* object) {
+        if (!object) return table().null_handle();
+        return table().acquire(*object, HandleTable::Hold::by_user);
     }
-    static int out(const Core& object) { return out(object.get()); }
+    static AnyHandle out(const Core& object) { return out(object.get()); }
 
 private:
     static bool is_usable(const Object& object) {
@@ -66,7 +67,7 @@ public:
     Loan& operator=(const Loan&) = delete;
     ~Loan() { Handle<Object>::table().release(object_, HandleTable::Hold::on_loan); }
 
-    int handle() const { return handle_; }
+    AnyHandle handle() const { return handle_; }
 
 private:
     const RefCounted& object_;

@@ -23,12 +23,12 @@ decltype(auto) in(Value value, [[maybe_unused]] const char* name) {
 }
 
 template <typename Codec>
-auto* optional(int handle, const char*) {
-    return handle == Codec::table().null_handle() ? nullptr : &Codec::in(handle);
+auto* optional(AnyHandle handle, const char*) {
+    return handle.number == Codec::table().null_handle().number ? nullptr : &Codec::in(handle);
 }
 
 template <typename Codec>
-auto* unchecked(int handle, const char*) {
+auto* unchecked(AnyHandle handle, const char*) {
     return Codec::find(handle);
 }
 
@@ -100,31 +100,36 @@ auto wanted(Pointee* pointer, const char*) {
 }
 
 // An output that is stored even when the call fails: it tells which requests were completed.
-template <typename Codec>
-class Always : private Output<Codec, int> {
+template <typename Codec, typename Pointee>
+class Always : private Output<Codec, Pointee> {
 public:
-    Always(int* pointer, const char* name) : Output<Codec, int>(not_null(pointer, name)) {}
+    Always(Pointee* pointer, const char* name) : Output<Codec, Pointee>(not_null(pointer, name)) {}
     Always(const Always&) = delete;
     Always& operator=(const Always&) = delete;
     ~Always() {
         if (!stored_) store();
     }
 
-    using Output<Codec, int>::value;
+    using Output<Codec, Pointee>::value;
     // Making a handle can fail, which must not happen in the destructor.
     void store() {
         stored_ = true;
-        Output<Codec, int>::store();
+        Output<Codec, Pointee>::store();
     }
 
 private:
     bool stored_ = false;
 };
 
-template <typename Codec>
+template <typename Codec, typename Pointee>
+auto always(Pointee* pointer, const char* name) {
+    return Always<Codec, Pointee>(pointer, name);
+}
+
+template <typename Codec, typename CHandle>
 class Freed {
 public:
-    Freed(int* handle, const char* name) : handle_(handle), object_(at<Codec>(handle, name)) {}
+    Freed(CHandle* handle, const char* name) : handle_(handle), object_(at<Codec>(handle, name)) {}
 
     auto& value() { return object_; }
     void store() {
@@ -134,24 +139,34 @@ public:
     }
 
 private:
-    int* handle_;
+    CHandle* handle_;
     typename Codec::Element& object_;
 };
 
+template <typename Codec, typename CHandle>
+auto freed(CHandle* handle, const char* name) {
+    return Freed<Codec, CHandle>(handle, name);
+}
+
 // Frees the handle if the function has used its object up, even when the function then fails.
-template <typename Codec>
-class Spent : private Freed<Codec> {
+template <typename Codec, typename CHandle>
+class Spent : private Freed<Codec, CHandle> {
 public:
-    using Freed<Codec>::Freed;
+    using Freed<Codec, CHandle>::Freed;
     Spent(const Spent&) = delete;
     Spent& operator=(const Spent&) = delete;
     ~Spent() {
-        if (value().is_spent()) Freed<Codec>::store();
+        if (value().is_spent()) Freed<Codec, CHandle>::store();
     }
 
-    using Freed<Codec>::value;
+    using Freed<Codec, CHandle>::value;
     void store() {}
 };
+
+template <typename Codec, typename CHandle>
+auto spent(CHandle* handle, const char* name) {
+    return Spent<Codec, CHandle>(handle, name);
+}
 
 // A string for a buffer of `capacity` bytes, and perhaps its length.
 class OutString {

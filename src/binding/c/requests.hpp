@@ -1,9 +1,8 @@
 // Request handles. Each has one owner, so the table holds the requests themselves and counts no references.
 #pragma once
 
-#include <mpi.h>
-
 #include "binding/arguments.hpp"
+#include "binding/c/any_handle.hpp"
 #include "binding/c/slot_table.hpp"
 #include "mpi/user_request.hpp"
 
@@ -13,7 +12,7 @@ using RequestTable = SlotTable<UserRequest, 24, 5>;
 [[gnu::visibility("hidden")]] extern constinit RequestTable request_table;
 
 // All the operations that were complete when they started share this handle, and take no slot.
-inline constexpr MPI_Request finished_request = 0x6c000001;
+inline constexpr AnyHandle finished_request = 0x6c000001;
 
 [[noreturn]] void throw_invalid_request(MPI_Request handle);
 
@@ -22,13 +21,14 @@ template <typename... Parts>
     const auto [handle, slot] = request_table.reserve();
     std::construct_at(&slot.value, std::forward<Parts>(parts)...);  // over an empty one, which owns nothing
     slot.open(handle);
-    return static_cast<MPI_Request>(handle);
+    return AnyHandle(static_cast<int>(handle));
 }
 
 struct Request {
     using Core = device::RequestPtr;
     [[gnu::always_inline]] static MPI_Request out(Core&& operation, Comm* comm = nullptr) {
-        return operation ? add_request(std::move(operation), comm) : finished_request;
+        if (!operation) return finished_request;
+        return add_request(std::move(operation), comm);
     }
 };
 
@@ -60,10 +60,10 @@ public:
 
     bool is_null(int index) const { return handles_[index] == MPI_REQUEST_NULL; }
     // Whether it was complete when it started. It then has no UserRequest.
-    bool is_finished(int index) const { return handles_[index] == finished_request; }
+    bool is_finished(int index) const { return number(index) == finished_request.number; }
 
     UserRequest& operator[](int index) const {
-        UserRequest* request = request_table.find(handles_[index]);
+        UserRequest* request = request_table.find(number(index));
         if (!request) throw_invalid_request(handles_[index]);
         return *request;
     }
@@ -74,7 +74,7 @@ public:
     }
 
     [[gnu::always_inline]] void destroy(int index) const {
-        const auto handle = static_cast<std::uint32_t>(handles_[index]);
+        const auto handle = static_cast<std::uint32_t>(number(index));
         RequestTable::Slot& slot = request_table.slot(handle);
         slot.close(handle);
         slot.value.clear();
@@ -83,6 +83,8 @@ public:
     }
 
 private:
+    int number(int index) const { return AnyHandle(handles_[index]).number; }
+
     Element* handles_;
     const char* name_;
 };

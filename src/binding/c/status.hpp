@@ -6,30 +6,39 @@
 
 namespace methane::c {
 
+// Both ABIs keep the low 32 bits of the size in one int, and the others in a second, above "cancelled".
+#ifdef MPI_ABI_VERSION
+inline auto& low_word(auto& status) { return status.MPI_internal[0]; }
+inline auto& high_word(auto& status) { return status.MPI_internal[1]; }
+#else
+inline auto& low_word(auto& status) { return status.count_lo; }
+inline auto& high_word(auto& status) { return status.count_hi_and_cancelled; }
+#endif
+
 // MPI_ERROR is left alone, as MPI asks of every call that returns a single status.
 struct Status {
     using Core = device::Status;
 
     static Core in(const MPI_Status* status) {
-        const Count high = static_cast<std::uint32_t>(status->count_hi_and_cancelled) >> 1;
+        const Count high = static_cast<std::uint32_t>(high_word(*status)) >> 1;
         return {.source = RankCodec::in(status->MPI_SOURCE),
                 .tag = TagCodec::in(status->MPI_TAG),
-                .bytes = high << 32 | static_cast<std::uint32_t>(status->count_lo),
-                .cancelled = (status->count_hi_and_cancelled & 1) != 0};
+                .bytes = high << 32 | static_cast<std::uint32_t>(low_word(*status)),
+                .cancelled = (high_word(*status) & 1) != 0};
     }
 
     static void store(const Core& value, MPI_Status* status) {
-        status->count_lo = static_cast<int>(value.bytes);
-        status->count_hi_and_cancelled = static_cast<int>(value.bytes >> 32 << 1) | value.cancelled;
+        low_word(*status) = static_cast<int>(value.bytes);
+        high_word(*status) = static_cast<int>(value.bytes >> 32 << 1) | value.cancelled;
         status->MPI_SOURCE = RankCodec::out(value.source);
         status->MPI_TAG = TagCodec::out(value.tag);
     }
 
     static void require(const MPI_Status* status, const char* name) {
-        if (!status) api::throw_null(name);
         if (status == MPI_STATUS_IGNORE)
             throw Error(ErrorClass::arg, "the argument {} is MPI_STATUS_IGNORE, but must be a status here",
                         name);
+        if (!status) api::throw_null(name);
     }
 };
 
@@ -37,7 +46,7 @@ struct Status {
 class OutStatus {
 public:
     OutStatus(MPI_Status* status, const char* name) : status_(status) {
-        if (!status) api::throw_null(name);
+        if (status != MPI_STATUS_IGNORE && !status) api::throw_null(name);
     }
     OutStatus(const OutStatus&) = delete;
     OutStatus& operator=(const OutStatus&) = delete;
@@ -58,7 +67,9 @@ class Statuses {
 public:
     Statuses(MPI_Status* statuses, const char* name) : statuses_(statuses), name_(name) {}
 
-    void require(Count length) const { api::require_array(statuses_, length, name_); }
+    void require(Count length) const {
+        if (!ignored()) api::require_array(statuses_, length, name_);
+    }
     bool ignored() const { return statuses_ == MPI_STATUSES_IGNORE; }
 
     void set(int index, const device::Status& value) const {

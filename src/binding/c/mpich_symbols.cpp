@@ -1,0 +1,24 @@
+// What MPICH's ABI has as symbols, and the standard ABI as plain numbers or not at all.
+#include <mpi.h>
+
+#include "binding/arguments.hpp"
+
+// Only the addresses of these objects matter.
+namespace {
+MPI_Fint fortran_ignore[2][MPI_F_STATUS_SIZE];
+MPI_F08_status f08_ignore[2];
+}  // namespace
+
+int* const MPI_UNWEIGHTED = reinterpret_cast<int*>(methane::api::unweighted.value);
+int* const MPI_WEIGHTS_EMPTY = reinterpret_cast<int*>(methane::api::weights_empty.value);
+MPI_Fint* MPI_F_STATUS_IGNORE = fortran_ignore[0];
+MPI_Fint* MPI_F_STATUSES_IGNORE = fortran_ignore[1];
+MPI_F08_status* MPI_F08_STATUS_IGNORE = &f08_ignore[0];
+MPI_F08_status* MPI_F08_STATUSES_IGNORE = &f08_ignore[1];
+MPIR_T_pvar_handle_s* const MPI_T_PVAR_ALL_HANDLES = reinterpret_cast<MPI_T_pvar_handle>(1);
+
+int MPIR_Dup_fn(MPI_Comm, int, void*, void* value, void* copy, int* flag) {
+    *static_cast<void**>(copy) = value;
+    *flag = 1;
+    return MPI_SUCCESS;
+}
