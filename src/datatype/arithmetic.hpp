@@ -1,6 +1,7 @@
 // What each predefined op does to one element.
 #pragma once
 
+#include <bit>
 #include <cstring>
 
 #include "base/constants.hpp"
@@ -34,5 +35,13 @@ template <typename T> T bitwise_xor(T left, T right) { return left ^ right; }
 template <typename T> T sum(T left, T right) { return left + right; }
 template <typename T> T product(T left, T right) { return 1U * left * right; }
 // clang-format on
+
+// A bfloat16 is computed as a float, and rounded to the nearest, with ties to even.
+template <float apply(float, float)>
+std::uint16_t in_bfloat16(std::uint16_t left, std::uint16_t right) {
+    const auto widened = [](std::uint32_t half) { return std::bit_cast<float>(half << 16); };
+    const auto bits = std::bit_cast<std::uint32_t>(apply(widened(left), widened(right)));
+    return (bits + 0x7fff + (bits >> 16 & 1)) >> 16;  // a NaN's lower half is zero here, so it stays one
+}
 
 }  // namespace methane::arithmetic

@@ -88,6 +88,16 @@ Kernel floating_kernel(OpId op, const TypeInfo& real, bool is_complex) {
     }
 }
 
+Kernel bfloat16_kernel(OpId op) {
+    switch (op) {
+        case OpId::max: return elementwise<std::uint16_t, in_bfloat16<max<float>>>;
+        case OpId::min: return elementwise<std::uint16_t, in_bfloat16<min<float>>>;
+        case OpId::sum: return elementwise<std::uint16_t, in_bfloat16<sum<float>>>;
+        case OpId::prod: return elementwise<std::uint16_t, in_bfloat16<product<float>>>;
+        default: return nullptr;
+    }
+}
+
 Kernel vector_kernel(OpId op, const TypeInfo& type) {
     switch (type.kind) {
         case TypeKind::byte:
@@ -96,6 +106,7 @@ Kernel vector_kernel(OpId op, const TypeInfo& type) {
         case TypeKind::unsigned_integer: return integer_kernel(op, type);
         case TypeKind::real:
         case TypeKind::extended: return floating_kernel(op, type, false);
+        case TypeKind::brain_float: return bfloat16_kernel(op);
         case TypeKind::complex: return floating_kernel(op, info_of(type.value), true);
         default: return nullptr;
     }

@@ -14,7 +14,7 @@ enum class TypeId : std::uint8_t {
     long_long, unsigned_long_long, int8_t, int16_t, int32_t, int64_t, uint8_t, uint16_t, uint32_t, uint64_t,
     aint, offset, count, float_, double_, long_double, c_bool, c_float_complex, c_double_complex,
     c_long_double_complex, cxx_bool, cxx_float_complex, cxx_double_complex, cxx_long_double_complex,
-    c_float16,  // MPICH's extension
+    c_float16, bfloat16,  // MPICH's extensions
     // Fortran
     character, integer, real, double_precision, complex, double_complex, logical,
     integer1, integer2, integer4, integer8, integer16, real2, real4, real8, real16,

@@ -28,8 +28,9 @@ enum class TypeKind {
     signed_integer,
     unsigned_integer,
     logical,
-    real,      // IEEE 754
-    extended,  // C's long double
+    real,         // IEEE 754
+    extended,     // C's long double
+    brain_float,  // the upper half of a float
     complex,
     pair,
 };
@@ -101,6 +102,7 @@ inline constexpr auto type_infos = [] {
         {Id::cxx_long_double_complex, "MPI_CXX_LONG_DOUBLE_COMPLEX", complex, 2 * extended_size, 32,
          Id::long_double},
         {Id::c_float16, "MPIX_C_FLOAT16", real, 2},
+        {Id::bfloat16, "MPIX_BFLOAT16", brain_float, 2},
         {Id::character, "MPI_CHARACTER", opaque, 1},
         {Id::integer, "MPI_INTEGER", signed_integer, 4},
         {Id::real, "MPI_REAL", real, 4},

@@ -4,6 +4,7 @@
 
 #include <cmath>
 #include <cstring>
+#include <map>
 #include <optional>
 
 #include "base/error.hpp"
@@ -133,6 +134,22 @@ void check_couples(OpId op, const TypeInfo& type, Dice& dice) {
     }
 }
 
+// 256 and 1, 256 and 3, -1.5 and 2. Above 256 only even numbers exist, so both sums are ties.
+void check_bfloat16(OpId op) {
+    using Three = std::array<std::uint16_t, 3>;
+    const Three left{0x4380, 0x4380, 0xbfc0}, right{0x3f80, 0x4040, 0x4000};
+    const std::map<OpId, Three> expected{{OpId::sum, {0x4380, 0x4382, 0x3f00}},
+                                         {OpId::prod, {0x4380, 0x4440, 0xc040}},
+                                         {OpId::max, {0x4380, 0x4380, 0x4000}},
+                                         {OpId::min, {0x3f80, 0x4040, 0xbfc0}}};
+    const Kernel kernel = find_kernel(op, TypeId::bfloat16);
+    ASSERT_EQ(kernel != nullptr, expected.contains(op));
+    if (!kernel) return;
+    Three result{};
+    kernel(left.data(), right.data(), result.data(), 3);
+    EXPECT_EQ(result, expected.at(op));
+}
+
 void check_kernel(OpId op, const TypeInfo& type, Dice& dice) {
     SCOPED_TRACE(std::string(predefined_op(op).name()) + " on " + std::string(type.name));
     switch (type.kind) {
@@ -142,6 +159,7 @@ void check_kernel(OpId op, const TypeInfo& type, Dice& dice) {
         case TypeKind::extended:
         case TypeKind::complex:
         case TypeKind::pair: check_couples(op, type, dice); break;
+        case TypeKind::brain_float: check_bfloat16(op); break;
         default: check_integers(op, type, dice);
     }
 }
