@@ -43,6 +43,22 @@ struct Settings : SettingList {
         "Under MPI_THREAD_MULTIPLE, how many independent channels the communicators are spread over.",
         {.least = 1, .most = 8}};
     SettingOf<OnOff> shm{*this, "METHANE_SHM", "on", "Use shared memory between the ranks of a node."};
+    SettingOf<Choice> buffering{
+        *this,
+        "METHANE_BUFFERING",
+        "ample",
+        "With scarce, rings are tiny and sends soon wait for their receives. That is slow, "
+        "and shows up programs that rely on buffering.",
+        {{"ample", "scarce"}}};
+    SettingOf<OnOff> check{
+        *this, "METHANE_CHECK", "off",
+        "Check type signatures and the use of buffers, and report what is left at the end."};
+    SettingOf<Choice> short_blocks{*this,
+                                   "METHANE_SHORT_BLOCKS",
+                                   "refuse",
+                                   "Whether a block of a v, w or neighborhood collective may be shorter than "
+                                   "its receiver says, which the standard forbids.",
+                                   {{"refuse", "accept"}}};
     CollectiveSettings collectives{*this};
     SettingOf<Text> tuning_file{
         *this,
