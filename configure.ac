@@ -39,6 +39,12 @@ PKG_CHECK_MODULES([GTEST], [gmock gtest], [], [AC_MSG_WARN([make check will need
 
 METHANE_CHECK_NETMODS
 
+AC_ARG_WITH([pmix],
+    [AS_HELP_STRING([--with-pmix=DIR], [where PMIx is installed, for Open MPI's mpiexec and srun --mpi=pmix])])
+METHANE_FIND_LIBRARY([PMIX], [pmix >= 4.2], [$with_pmix])
+AS_IF([test "$with_pmix" = yes && test $methane_found = no], [METHANE_MISSING([PMIx 4.2 or later], [libpmix-dev])])
+AM_CONDITIONAL([WITH_PMIX], [test $methane_found = yes])
+
 AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [treat compiler warnings as errors])])
 AS_IF([test "$enable_werror" = yes], [AC_SUBST([WERROR], [-Werror])])
 

@@ -11,14 +11,4 @@ Variables loading_variables(std::string_view netmod) {
     return {};
 }
 
-SignalsBlocked::SignalsBlocked() {
-    sigset_t blocked;
-    sigfillset(&blocked);
-    // A fault goes to the thread that caused it. Blocked, it would bypass the application's handler.
-    for (const int fault : {SIGSEGV, SIGBUS, SIGILL, SIGFPE}) sigdelset(&blocked, fault);
-    pthread_sigmask(SIG_BLOCK, &blocked, &before_);
-}
-
-SignalsBlocked::~SignalsBlocked() { pthread_sigmask(SIG_SETMASK, &before_, nullptr); }
-
 }  // namespace methane::netmod

@@ -10,6 +10,7 @@
 #include <sstream>
 
 #include "base/error.hpp"
+#include "base/plugins.hpp"
 #include "base/settings.hpp"
 #include "config.h"
 #include "netmod/environment.hpp"
@@ -56,15 +57,9 @@ const Netmod& load_built(const std::string& /*name*/) { return methane_netmod; }
 
 #else
 
-// Plug-ins are found from the library's own place, so that an installed tree can be moved.
 const Netmod& load_built(const std::string& name) {
-    Dl_info library{};
-    ::dladdr(reinterpret_cast<const void*>(&load_built), &library);
-    const fs::path home = fs::weakly_canonical(library.dli_fname).parent_path();
-    const fs::path installed = home / "methane";
-    auto file = plugin_in(installed, name);
-    if (!file) file = plugin_in(home, name);  // in a build tree they lie side by side
-    if (!file) refuse(name, fmt::format("has no plug-in in {}", installed.string()));
+    const std::optional<std::string> file = own_plugin("netmod_" + name + ".so");
+    if (!file) refuse(name, fmt::format("has no plug-in in {}", plugin_folder()));
     return open_plugin(name, *file);
 }
 

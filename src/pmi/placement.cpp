@@ -101,6 +101,32 @@ std::optional<Placement> Placement::parse(std::string_view mapping) {
     return Placement(MappingParser(mapping).mapping());
 }
 
+Placement Placement::of_nodes(const std::vector<int>& node_by_rank) {
+    const auto begin = node_by_rank.begin();
+    if (const auto unplaced = std::ranges::find(node_by_rank, -1); unplaced != node_by_rank.end())
+        throw Error(ErrorClass::other, "the launcher does not say where rank {} runs", unplaced - begin);
+
+    // A cycle would start where the first node next comes back.
+    const auto is_first_node = [&](int node) { return node == *begin; };
+    auto end = std::find_if(std::ranges::find_if_not(node_by_rank, is_first_node), node_by_rank.end(),
+                            is_first_node);
+    if (!std::equal(end, node_by_rank.end(), begin)) end = node_by_rank.end();
+
+    Blocks blocks;
+    for (auto run = begin; run != end;) {
+        const auto next = std::find_if(run, end, [&](int node) { return node != *run; });
+        const int ranks = static_cast<int>(next - run);
+        if (!blocks.empty() && blocks.back().ranks_per_node == ranks &&
+            blocks.back().first_node + blocks.back().nodes == *run) {
+            ++blocks.back().nodes;
+        } else {
+            blocks.push_back({.first_node = *run, .nodes = 1, .ranks_per_node = ranks});
+        }
+        run = next;
+    }
+    return Placement(std::move(blocks));
+}
+
 int Placement::node_of(int rank) const {
     const long place = rank % ranks_per_cycle_;
     const auto first_rank = std::upper_bound(first_ranks_.begin(), first_ranks_.end(), place) - 1;

@@ -20,6 +20,8 @@ public:
     // Reads a launcher's PMI_process_mapping, such as "(vector,(0,2,4))" or "(vector,[(0,2,1)]x2,0)".
     // An empty text means that the launcher does not know. Throws on any other that it cannot read.
     static std::optional<Placement> parse(std::string_view mapping);
+    // From each rank's node. Keeps runs and cycles as such.
+    static Placement of_nodes(const std::vector<int>& node_by_rank);
 
     int node_of(int rank) const;
 

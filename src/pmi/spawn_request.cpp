@@ -103,8 +103,10 @@ SpawnRequest SpawnRequest::decode(std::string_view word) {
 std::string SpawnRequest::standard_form(std::size_t index) const {
     const Command& command = commands[index];
     const auto directory = command.info.find("wdir");
+    Dictionary environment = command.environment;
+    environment[application_variable] = std::to_string(index);  // Slurm does not number the commands
     const std::vector<std::string> words = plain_words_to_run(
-        shell_command(command.words, command.environment,
+        shell_command(command.words, environment,
                       directory == command.info.end() ? std::string_view() : directory->second));
 
     std::string lines = fmt::format("mcmd=spawn\nnprocs={}\nexecname={}\ntotspawns={}\nspawnssofar={}\n",

@@ -7,7 +7,9 @@
 #include <array>
 #include <cctype>
 #include <charconv>
+#include <chrono>
 #include <cstdint>
+#include <thread>
 
 namespace methane::pmi {
 
@@ -117,6 +119,8 @@ std::string unescaped(std::string_view word) {
     }
     return bytes.append(word);
 }
+
+void let_output_drain() { std::this_thread::sleep_for(std::chrono::milliseconds(20)); }
 
 std::string new_job_name() {
     std::uint64_t random = 0;

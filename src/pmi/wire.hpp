@@ -16,6 +16,9 @@ inline constexpr std::size_t longest_line = 1 << 20;
 // SpawnRequest::encode), and answers "cmd=spawn_result rc=0", or "rc=1 reason=HEXADECIMAL".
 inline constexpr std::string_view own_launcher = "methane";
 
+// Overrides the launcher's MPI_APPNUM, where Methane has told it of one program in place of several.
+inline constexpr const char* application_variable = "PMI_APPLICATION";
+
 // One line. Launchers differ in which fields they send and in what order, so fields are found by name.
 class Message {
 public:
@@ -64,6 +67,9 @@ std::string from_hex(std::string_view digits);
 // The same for what is mostly text: "a b" is "a%20b", and the empty text is "%".
 std::string escaped(std::string_view bytes);
 std::string unescaped(std::string_view word);
+
+// For a process whose last words are followed by the job's end: Hydra drops what it has not yet forwarded.
+void let_output_drain();
 
 // A name that no other job has, on this machine or another.
 std::string new_job_name();

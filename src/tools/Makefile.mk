@@ -2,7 +2,9 @@
 noinst_LTLIBRARIES += libmpiexec.la
 libmpiexec_la_SOURCES = \
     src/tools/mpiexec/binding.cpp src/tools/mpiexec/binding.hpp \
+    src/tools/mpiexec/cluster.cpp src/tools/mpiexec/cluster.hpp \
     src/tools/mpiexec/command_line.cpp src/tools/mpiexec/command_line.hpp \
+    src/tools/mpiexec/hosts.cpp src/tools/mpiexec/hosts.hpp \
     src/tools/mpiexec/input.cpp src/tools/mpiexec/input.hpp \
     src/tools/mpiexec/job.cpp src/tools/mpiexec/job.hpp \
     src/tools/mpiexec/output.cpp src/tools/mpiexec/output.hpp \
@@ -11,6 +13,7 @@ libmpiexec_la_SOURCES = \
     src/tools/mpiexec/poller.cpp src/tools/mpiexec/poller.hpp \
     src/tools/mpiexec/process.cpp src/tools/mpiexec/process.hpp \
     src/tools/mpiexec/program.cpp src/tools/mpiexec/program.hpp \
+    src/tools/mpiexec/remote_rank.cpp src/tools/mpiexec/remote_rank.hpp \
     src/tools/mpiexec/signals.cpp src/tools/mpiexec/signals.hpp
 
 bin_PROGRAMS += mpiexec

@@ -1,5 +1,7 @@
 #include "tools/mpiexec/binding.hpp"
 
+#include <sched.h>
+
 #include <algorithm>
 
 #include "base/error.hpp"
@@ -74,6 +76,14 @@ std::vector<Cpus> plan_binding(Binding binding, int ranks, const PartFinder& all
     if (binding.policy == Policy::none) return {};
     if (binding.policy == Policy::share_out) return share_out(ranks, allowed_parts);
     return one_part_each(allowed_parts(binding.part), ranks);
+}
+
+// Binding only helps speed, and some sandboxes forbid it, so a failure is let pass.
+void bind_to(const Cpus& cpus) {
+    if (cpus.empty()) return;
+    std::vector<cpu_set_t> mask(*std::max_element(cpus.begin(), cpus.end()) / CPU_SETSIZE + 1);
+    for (const int cpu : cpus) CPU_SET(cpu % CPU_SETSIZE, &mask[cpu / CPU_SETSIZE]);
+    sched_setaffinity(0, mask.size() * sizeof(cpu_set_t), mask.data());
 }
 
 }  // namespace methane::mpiexec

@@ -28,4 +28,7 @@ using PartFinder = std::function<std::vector<Cpus>(MachinePart)>;
 // Each rank's CPUs, or nothing if ranks keep the inherited mask.
 std::vector<Cpus> plan_binding(Binding binding, int ranks, const PartFinder& allowed_parts);
 
+// Binds the calling process. An empty list leaves it alone.
+void bind_to(const Cpus& cpus);
+
 }  // namespace methane::mpiexec

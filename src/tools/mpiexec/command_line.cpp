@@ -18,6 +18,8 @@ public:
             read_application();
             if (result_.action != CommandLine::Action::run) return result_;
         } while (skip(":"));
+        if (!result_.cluster.any() && result_.ranks() > most_ranks)
+            throw Error(ErrorClass::arg, "a job on one machine has at most {} ranks", most_ranks);
         // An application's own -env wins, wherever -genv stands.
         for (Application& application : result_.applications)
             application.environment.insert(shared_environment_.begin(), shared_environment_.end());
@@ -35,8 +37,8 @@ private:
         if (application.command.empty())
             throw Error(ErrorClass::arg, "no program is given{}; see mpiexec --help",
                         result_.applications.size() > 1 ? " after \":\"" : "");
-        if (result_.ranks() > most_ranks)
-            throw Error(ErrorClass::arg, "a job on one machine has at most {} ranks", most_ranks);
+        if (result_.ranks() > most_ranks_on_a_cluster)
+            throw Error(ErrorClass::arg, "a job has at most {} ranks", most_ranks_on_a_cluster);
     }
 
     // Options take one dash or two, and their value as the next word or after "=".
@@ -48,6 +50,7 @@ private:
 
         if (name == "n" || name == "np") {
             application.ranks = rank_count();
+            result_.has_rank_count = true;
         } else if (name == "env" || name == "genv") {
             const auto [variable, attached] = variable_and_value();
             Environment& environment = name == "env" ? application.environment : shared_environment_;
@@ -57,31 +60,49 @@ private:
         } else if (name == "wdir") {
             application.directory = value("a directory");
         } else if (name == "bind-to") {
-            result_.binding = parse_binding(value(binding_choices()));
+            result_.binding_word = value(binding_choices());
+            result_.binding = parse_binding(result_.binding_word);
         } else if (name == "l" || name == "prepend-rank") {
             result_.label_output = true;
         } else if (name == "h" || name == "help") {
             result_.action = CommandLine::Action::show_help;
         } else if (name == "V" || name == "version") {
             result_.action = CommandLine::Action::show_version;
-        } else if (name == "host" || name == "hosts" || name == "f" || name == "hostfile" || name == "ppn") {
-            throw Error(ErrorClass::arg,
-                        "{} is not supported: this mpiexec starts ranks on its own machine only; for several "
-                        "hosts, use MPICH's mpiexec.hydra or Slurm's srun --mpi=pmi2",
-                        option_);
-        } else if (name != "oversubscribe" && name != "allow-run-as-root") {
+        } else if (!read_cluster_option(name) && name != "oversubscribe" && name != "allow-run-as-root") {
             throw Error(ErrorClass::arg, "{} is not an option; see mpiexec --help", option_);
         }
         if (attached_value_) throw Error(ErrorClass::arg, "{} takes no value", option_);
+    }
+
+    bool read_cluster_option(std::string_view name) {
+        ClusterOptions& cluster = result_.cluster;
+        const bool is_list = name == "hosts" || name == "host" || name == "H";
+        const bool is_file = name == "f" || name == "hostfile" || name == "machinefile";
+        if ((is_list || is_file) && (!cluster.hosts.empty() || cluster.host_file))
+            throw Error(ErrorClass::arg, "{} names the job's hosts a second time; give one list or one file",
+                        option_);
+        if (is_list) {
+            cluster.hosts = parse_host_list(value("a list of hosts"));
+        } else if (is_file) {
+            cluster.host_file = value("a host file");
+        } else if (name == "ppn" || name == "N" || name == "npernode") {
+            cluster.ranks_per_host = rank_count();
+        } else if (name == "launcher" || name == "launcher-exec" || name == "iface") {
+            cluster.hydra_options.push_back(fmt::format("-{}", name));
+            cluster.hydra_options.emplace_back(value("a value"));
+        } else {
+            return false;
+        }
+        return true;
     }
 
     int rank_count() {
         const std::string_view text = value("a number of ranks");
         int count = 0;
         const char* const end = std::from_chars(text.begin(), text.end(), count).ptr;
-        if (end != text.end() || count < 1 || count > most_ranks)
+        if (end != text.end() || count < 1 || count > most_ranks_on_a_cluster)
             throw Error(ErrorClass::arg, "{} cannot be \"{}\"; it takes a number of ranks from 1 to {}",
-                        option_, text, most_ranks);
+                        option_, text, most_ranks_on_a_cluster);
         return count;
     }
 
@@ -140,7 +161,7 @@ CommandLine parse_command_line(std::span<const std::string_view> words) { return
 
 std::string help_text() {
     return fmt::format(R"(Usage: mpiexec [OPTIONS] PROGRAM [ARGUMENTS] [: [OPTIONS] PROGRAM [ARGUMENTS]]...
-Starts an MPI job on this machine.
+Starts an MPI job on this machine, or on several hosts.
 
 Options for one program:
   -n N, -np N       start N ranks of it (default: 1)
@@ -155,6 +176,12 @@ Options for the whole job:
   -l                start each line of output with its rank
   -h, --help        show this text
   -V, --version     show the version
+
+Options for several hosts, which hand the job to srun in a Slurm allocation, and else to MPICH's Hydra:
+  -hosts A,B:4      the hosts, each with its number of slots (default: 1)
+  -f FILE           the same from a file, with lines such as "a:4" or "a slots=4"
+  -ppn N            N ranks on each host; without -n, the job fills every slot
+  -launcher NAME, -launcher-exec PATH, -iface NAME   passed on to Hydra
 
 Standard input goes to rank 0. The exit status is that of the first rank to fail.
 )",

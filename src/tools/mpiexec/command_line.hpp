@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "tools/mpiexec/binding.hpp"
+#include "tools/mpiexec/hosts.hpp"
 
 namespace methane::mpiexec {
 
@@ -23,12 +24,25 @@ struct Application {
     std::optional<std::string> directory;
 };
 
+// Any of these hands the job over to another launcher.
+struct ClusterOptions {
+    std::vector<Host> hosts;
+    std::optional<std::string> host_file;
+    int ranks_per_host = 0;
+    std::vector<std::string> hydra_options;
+
+    bool any() const { return !hosts.empty() || host_file || ranks_per_host > 0 || !hydra_options.empty(); }
+};
+
 struct CommandLine {
     enum class Action { run, show_help, show_version };
 
     Action action = Action::run;
     std::vector<Application> applications;
+    bool has_rank_count = false;
+    ClusterOptions cluster;
     Binding binding;
+    std::string binding_word = "auto";
     bool label_output = false;
 
     int ranks() const;

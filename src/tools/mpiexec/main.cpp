@@ -3,7 +3,9 @@
 #include <cstdio>
 
 #include "config.h"
+#include "tools/mpiexec/cluster.hpp"
 #include "tools/mpiexec/job.hpp"
+#include "tools/mpiexec/remote_rank.hpp"
 
 using namespace methane::mpiexec;
 
@@ -20,9 +22,13 @@ void fill_closed_standard_streams() {
 int main(int argc, char** argv) try {
     fill_closed_standard_streams();
     const std::vector<std::string_view> words(argv + 1, argv + argc);
+    if (!words.empty() && words.front() == remote_rank_option)
+        return run_remote_rank(std::span(words).subspan(1));
     CommandLine command_line = parse_command_line(words);
     switch (command_line.action) {
-        case CommandLine::Action::run: return Job(std::move(command_line)).run();
+        case CommandLine::Action::run:
+            if (command_line.cluster.any()) return Cluster(std::move(command_line)).run();
+            return Job(std::move(command_line)).run();
         case CommandLine::Action::show_help: std::fputs(help_text().c_str(), stdout); break;
         case CommandLine::Action::show_version:
             std::puts("mpiexec (" PACKAGE_NAME ") " PACKAGE_VERSION);

@@ -1,21 +1,10 @@
 #include "tools/mpiexec/process.hpp"
 
-#include <sched.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
 
-#include <algorithm>
-
 namespace methane::mpiexec {
 namespace {
-
-// Binding only helps speed, and some sandboxes forbid it, so a failure is let pass.
-void bind_to(const Cpus& cpus) {
-    if (cpus.empty()) return;
-    std::vector<cpu_set_t> mask(*std::max_element(cpus.begin(), cpus.end()) / CPU_SETSIZE + 1);
-    for (const int cpu : cpus) CPU_SET(cpu % CPU_SETSIZE, &mask[cpu / CPU_SETSIZE]);
-    sched_setaffinity(0, mask.size() * sizeof(cpu_set_t), mask.data());
-}
 
 std::shared_ptr<int> integers_shared_with_children(int count) {
     const std::size_t bytes = count * sizeof(int);

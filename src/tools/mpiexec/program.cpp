@@ -6,22 +6,20 @@
 #include <cstring>
 #include <filesystem>
 
+#include "pmi/traces.hpp"
+
 namespace methane::mpiexec {
 namespace {
 
 namespace fs = std::filesystem;
-
-// What an outer launcher has set says nothing about this job's ranks.
-constexpr const char* launcher_variables[] = {"PMI_FD",          "PMI_RANK",       "PMI_SIZE",
-                                              "PMI_ID",          "PMI_PORT",       "PMI_SPAWNED",
-                                              "MPI_LOCALRANKID", "MPI_LOCALNRANKS"};
 
 Environment environment_of(const Application& application) {
     Environment environment = application.environment;
     for (char** entry = environ; *entry; ++entry)
         if (const char* const equals = std::strchr(*entry, '='))
             environment.try_emplace(std::string(*entry, equals - *entry), equals + 1);
-    for (const char* name : launcher_variables) environment.erase(name);
+    // What an outer launcher has set says nothing about this job's ranks.
+    std::erase_if(environment, [](const auto& entry) { return pmi::is_launcher_variable(entry.first); });
     return environment;
 }
 

@@ -117,7 +117,7 @@ TEST(BadInput, OptionsAreNamed) {
     expect_end("./mpiexec -n 40000 true : -n 40000 true", 1, "a job on one machine has at most 65536 ranks");
     for (const std::string count : {"0", "-2", "two", "2x", "99999999999", ""})
         expect_end("./mpiexec -np '" + count + "' true", 1,
-                   "-np cannot be \"" + count + "\"; it takes a number of ranks from 1 to 65536");
+                   "-np cannot be \"" + count + "\"; it takes a number of ranks from 1 to 16777216");
     EXPECT_THAT(run("./mpiexec -bind-to cor true").errors,
                 HasSubstr("\"cor\"; it takes one of auto, none, "));
     EXPECT_THAT(run("./mpiexec --help").output, HasSubstr("-bind-to"));

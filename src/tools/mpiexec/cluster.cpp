@@ -1,0 +1,187 @@
+#include "tools/mpiexec/cluster.hpp"
+
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/signalfd.h>
+#include <sys/wait.h>
+
+#include <algorithm>
+#include <array>
+#include <cstdio>
+
+#include "base/settings.hpp"
+#include "tools/mpiexec/poller.hpp"
+#include "tools/mpiexec/program.hpp"
+#include "tools/mpiexec/remote_rank.hpp"
+#include "tools/mpiexec/signals.hpp"
+
+namespace methane::mpiexec {
+namespace {
+
+using Words = std::vector<std::string>;
+
+void append(Words& words, const Words& more) { words.insert(words.end(), more.begin(), more.end()); }
+
+std::string contents_of_host_file(const std::string& path) {
+    constexpr std::size_t most_bytes = 64 * mebibyte;
+    const std::string action = "read the host file " + path;
+    const Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC), action);
+    std::string text;
+    std::array<char, 65536> bytes;
+    while (const ssize_t count = check_system(read(file.get(), bytes.data(), bytes.size()), action)) {
+        if (text.append(bytes.data(), count).size() > most_bytes)
+            throw Error(ErrorClass::arg, "the host file {} is longer than {} bytes", path, most_bytes);
+    }
+    return text;
+}
+
+int hosts_of_allocation() {
+    const char* const count = std::getenv("SLURM_JOB_NUM_NODES");
+    return static_cast<int>(Number{.least = 1, .most = INT32_MAX}.parse(count ? count : "").value_or(1));
+}
+
+// One clear message here, instead of one from each rank.
+void check_settings(const Application& application) {
+    Application here;  // the program and its directory need exist only on the other hosts
+    here.command = {"/bin/sh"};
+    here.environment = application.environment;
+    Settings().read(null_terminated(Program(here).environment).data());
+}
+
+Program launcher_program(Words words) {
+    Application launcher;
+    launcher.command = std::move(words);
+    try {
+        return Program(launcher);
+    } catch (const StartFailure& failure) {
+        const char* const remedy = launcher.command.front() == "srun"
+                                       ? "Inside a Slurm allocation (SLURM_JOB_ID is set), a job on several "
+                                         "hosts needs srun: install the "
+                                         "package slurm-client"
+                                       : "A job on several hosts needs MPICH's Hydra launcher: install the "
+                                         "package mpich (Debian, Ubuntu, "
+                                         "Fedora, conda-forge), or run inside a Slurm allocation";
+        throw Error(ErrorClass::other, "{}. {}", failure.what(), remedy);
+    }
+}
+
+pid_t start(const Program& launcher, const Signals& signals) {
+    const pid_t parent = getpid(), child = check_system(fork(), "create a process");
+    if (child != 0) return child;
+    sigprocmask(SIG_SETMASK, &signals.inherited_mask(), nullptr);
+    // Both launchers end the job on SIGTERM.
+    if (prctl(PR_SET_PDEATHSIG, SIGTERM) == 0 && getppid() == parent)
+        execve(launcher.file.c_str(), null_terminated(launcher.arguments).data(),
+               null_terminated(launcher.environment).data());
+    const StartFailure failure = StartFailure::cannot_run(launcher.file, errno);
+    fmt::print(stderr, "mpiexec: {}\n", failure.what());
+    _exit(failure.exit_status);
+}
+
+}  // namespace
+
+Cluster::Cluster(CommandLine command_line)
+    : command_line_(std::move(command_line)),
+      uses_slurm_(std::getenv("SLURM_JOB_ID") && command_line_.cluster.hydra_options.empty()) {
+    const ClusterOptions& options = command_line_.cluster;
+    std::vector<Host> hosts = options.hosts;
+    if (options.host_file)
+        hosts = parse_host_file(contents_of_host_file(*options.host_file), *options.host_file);
+    if (options.ranks_per_host > 0) hosts = with_slots_per_host(hosts, options.ranks_per_host);
+
+    if (!command_line_.has_rank_count && command_line_.applications.size() == 1) {
+        const Host allocated{
+            .name = {}, .slots = std::max(1, options.ranks_per_host), .most_ranks = {}, .hints = {}};
+        command_line_.applications.front().ranks =
+            total_slots(hosts.empty() ? std::vector(hosts_of_allocation(), allocated) : hosts);
+    }
+    if (!hosts.empty()) turns_ = deal_ranks(hosts, command_line_.ranks());
+    for (const Application& application : command_line_.applications) check_settings(application);
+}
+
+int Cluster::run() {
+    const Program launcher = launcher_program(command_for_ranks());
+    const Signals signals;
+    const pid_t id = start(launcher, signals);
+    Poller poller;
+    int status = 0;
+    while (check_system(waitpid(id, &status, WNOHANG), "wait for the launcher") == 0) {
+        poller.when_readable(signals.descriptor(), [&] {
+            signalfd_siginfo received{};
+            if (read(signals.descriptor(), &received, sizeof received) <= 0) return;
+            const int number = static_cast<int>(received.ssi_signo);
+            // The terminal signals the launcher itself. Hydra would die of SIGUSR2.
+            const bool is_passed_on =
+                number != SIGCHLD && received.ssi_code != SI_KERNEL && (uses_slurm_ || number != SIGUSR2);
+            if (is_passed_on) kill(id, number);
+            if (number == SIGTSTP) raise(SIGSTOP);
+        });
+        poller.wait();
+    }
+    return WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
+}
+
+Words Cluster::command_for_ranks() {
+    const int ranks = command_line_.ranks(), ranks_per_host = command_line_.cluster.ranks_per_host;
+    Words words = uses_slurm_ ? srun(turns_, ranks, ranks_per_host) : hydra(turns_, ranks, ranks_per_host);
+    if (uses_slurm_) {
+        append(words, {"--mpi=pmi2", "--kill-on-bad-exit=1", "--quit-on-interrupt", "--input=0"});
+        if (command_line_.binding.policy != Binding::Policy::share_out) words.emplace_back("--cpu-bind=none");
+    }
+    if (command_line_.label_output) words.emplace_back(uses_slurm_ ? "--label" : "-prepend-rank");
+    append(words, remote_rank_command(command_line_));
+    return words;
+}
+
+Words Cluster::command_for_each_host(const Words& command) {
+    const std::vector<Host> turns = with_slots_per_host(turns_, 1);
+    const int hosts = turns.empty() ? hosts_of_allocation() : total_slots(turns);
+    Words words = uses_slurm_ ? srun(turns, hosts, 1) : hydra(turns, hosts, 1);
+    if (uses_slurm_) append(words, {"--mpi=none", "--overlap"});
+    append(words, command);
+    return words;
+}
+
+Words Cluster::hydra(const std::vector<Host>& turns, int ranks, int ranks_per_host) {
+    Words words = {"mpiexec.hydra"};
+    append(words, command_line_.cluster.hydra_options);
+    std::string lines;
+    for (const Host& turn : turns) {
+        lines += fmt::format("{}:{}", lower_case(turn.name), turn.slots);
+        for (const std::string& hint : turn.hints) lines += ' ' + hint;
+        lines += '\n';
+    }
+    if (!turns.empty()) {
+        append(words, {"-f", file_with(lines)});
+    } else if (ranks_per_host > 0) {
+        append(words, {"-ppn", std::to_string(ranks_per_host)});
+    }
+    append(words, {"-n", std::to_string(ranks)});
+    return words;
+}
+
+Words Cluster::srun(const std::vector<Host>& turns, int ranks, int ranks_per_host) {
+    Words words = {"srun", "--export=ALL", "--overcommit", fmt::format("--ntasks={}", ranks)};
+    if (turns.empty()) {
+        const int hosts = (ranks + ranks_per_host - 1) / ranks_per_host;
+        append(words, {fmt::format("--nodes={}", std::min(hosts, hosts_of_allocation())),
+                       fmt::format("--distribution=plane={}", ranks_per_host)});
+        return words;
+    }
+    std::string host_by_rank;
+    for (const Host& turn : turns)
+        for (int slot = 0; slot < turn.slots; ++slot) host_by_rank += turn.name + '\n';
+    append(words, {fmt::format("--nodes={}", with_slots_per_host(turns, 1).size()),
+                   "--distribution=arbitrary", "--nodelist=" + file_with(host_by_rank)});
+    return words;
+}
+
+std::string Cluster::file_with(std::string_view text) {
+    constexpr std::string_view action = "write the list of hosts";
+    const int file = files_.emplace_back(memfd_create("hosts", 0), action).get();
+    while (!text.empty()) text.remove_prefix(check_system(write(file, text.data(), text.size()), action));
+    return fmt::format("/proc/self/fd/{}", file);
+}
+
+}  // namespace methane::mpiexec
