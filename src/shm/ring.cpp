@@ -1,5 +1,7 @@
 #include "shm/ring.hpp"
 
+#include "base/settings.hpp"
+
 namespace methane::shm {
 
 void RingEnd::attach(Machine& machine, std::uint64_t offset) {
@@ -20,8 +22,10 @@ void RingWriter::open(Machine& machine, int own_inbox, int reader, int reader_in
     attach(machine, machine.segment().reserve(shape.bytes()).offset);
     other_ = &machine.member(reader);
     reader_inbox_ = reader_inbox;
-    count_limit_ = shape.cells;
-    data_mask_ = shape.data - 1;
+    // How much of the ring is used is the writer's affair, so ranks need not agree on it.
+    const bool is_scarce = *settings().buffering == "scarce";
+    count_limit_ = window_ = is_scarce ? 4 : shape.cells;
+    data_mask_ = (is_scarce ? 2 * longest_without_chunk : shape.data) - 1;
     control_->writer = machine.own_index();
     control_->writer_inbox = own_inbox;
 }
@@ -41,7 +45,7 @@ std::byte* RingWriter::claim_long(std::size_t size, const std::byte* source) {
 bool RingWriter::reclaim() {
     if (!is_open()) return false;
     const std::uint32_t consumed = control_->consumed.load(std::memory_order_acquire);
-    const std::uint32_t limit = consumed + cell_mask_ + 1;
+    const std::uint32_t limit = consumed + window_;
     if (limit == count_limit_) return false;
     count_limit_ = limit;
     data_freed_ = data_ends_[(consumed - 1) & cell_mask_];

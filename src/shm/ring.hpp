@@ -143,7 +143,7 @@ private:
         return data_ + claimed_offset_;
     }
 
-    std::uint32_t count_limit_ = 0;
+    std::uint32_t count_limit_ = 0, window_ = 0;  // so many records may be unread
     // Positions in the data area only grow (and wrap), and are masked to give offsets.
     std::uint32_t data_end_ = 0, data_freed_ = 0, data_mask_ = 0;
     std::uint32_t claimed_offset_ = 0;

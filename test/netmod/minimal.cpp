@@ -10,6 +10,7 @@
 
 #include "listening.hpp"
 #include "netmod/support.hpp"
+#include "turbulence.hpp"
 
 namespace methane::netmod::minimal {
 namespace {
@@ -36,6 +37,7 @@ struct SocketWorker : Worker {
     int socket;
     std::list<SocketEndpoint> endpoints{};
     bool expecting_disconnects = false;
+    std::optional<Turbulence> turbulence = Turbulence::from_environment();
 };
 
 SocketWorker& own(Worker& worker) { return static_cast<SocketWorker&>(worker); }
@@ -102,12 +104,17 @@ bool receive_backwards(SocketWorker& worker, int batch) {
     const ssize_t length = ::recv(worker.socket, message, sizeof message, 0);
     if (length < 0) return false;
     if (batch > 1) receive_backwards(worker, batch - 1);
-    worker.upcalls.deliver(worker.upcalls.owner, Bytes(message, length));
+    if (worker.turbulence) {
+        worker.turbulence->hold(Bytes(message, length));
+    } else {
+        worker.upcalls.deliver(worker.upcalls.owner, Bytes(message, length));
+    }
     return true;
 }
 
 bool progress(Worker& worker) {
     bool moved = receive_backwards(own(worker), 8);
+    if (own(worker).turbulence) moved |= own(worker).turbulence->release_some(own(worker).upcalls);
     for (SocketEndpoint& endpoint : own(worker).endpoints) {
         while (send_oldest(endpoint)) moved = true;
     }

@@ -1,6 +1,6 @@
 # -rpath makes libtool build a shared object, though this one is never installed.
 check_LTLIBRARIES += netmod_minimal.la
-netmod_minimal_la_SOURCES = test/netmod/minimal.cpp
+netmod_minimal_la_SOURCES = test/netmod/minimal.cpp test/netmod/turbulence.hpp
 netmod_minimal_la_LDFLAGS = $(NETMOD_PLUGIN_LDFLAGS) -rpath $(pkglibdir)
 netmod_minimal_la_LIBADD = $(FMT_LIBS)
 
