@@ -92,10 +92,25 @@ def raw_call(procedure: Procedure) -> list[str]:
     return [f"return {call};"] if procedure.result else [f"{call};", "return MPI_SUCCESS;"]
 
 
+def session_owner(procedure: Procedure) -> Optional[tuple[str, str]]:
+    """The function and the parameter that lead to a session's handler, or to one that the call is given."""
+    given = {each.kind.name: each for each in reversed(procedure.parameters) if each.mode != "out"}
+    made = [each.kind.name for each in procedure.parameters if each.mode == "out"]
+    if "session" in given:
+        return "fail_on_session", given["session"].name
+    if "errhandler" in given and made in (["comm"], ["session"]):
+        return f"fail_making_{made[0]}", given["errhandler"].name
+    if "group" in given and "comm" not in given and given["group"].mode == "":
+        return "fail_on_group", given["group"].name
+    return None
+
+
 def failure(procedure: Procedure) -> str:
     for each in procedure.parameters:
         if each.kind.name == "win" and each.mode != "out":
             return f'return fail_on_window("{procedure.c_name}", {each.name});'
+    if owner := session_owner(procedure):
+        return f'return {owner[0]}("{procedure.c_name}", {owner[1]});'
     return "return fail_quietly();" if "quiet" in procedure.marks else f"return fail({culprit(procedure)});"
 
 

@@ -42,7 +42,7 @@ int unified_model_value();
 
 // The MPI_MAX_... constants.
 struct Limits {
-    std::size_t error_string, info_key, info_value, object_name;
+    std::size_t error_string, info_key, info_value, object_name, string_tag;
 };
 const Limits& limits();
 

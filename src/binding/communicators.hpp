@@ -15,7 +15,9 @@ int checked_member(const Comm& comm, int rank, const char* role);
 
 inline void comm_size(const Comm& comm, int& size) { size = comm.size(); }
 inline void comm_rank(const Comm& comm, int& rank) { rank = comm.rank(); }
-inline void comm_group(const Comm& comm, Ref<Group>& group) { group = Group::of(comm.team().members()); }
+inline void comm_group(const Comm& comm, Ref<Group>& group) {
+    group = Group::of(comm.team().members(), comm.session());
+}
 void comm_compare(const Comm& left, const Comm& right, Comparison& result);
 inline void comm_test_inter(const Comm& comm, bool& is_inter) { is_inter = comm.is_inter(); }
 void comm_remote_size(const Comm& comm, int& size);

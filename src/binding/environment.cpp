@@ -24,7 +24,7 @@ void init_thread(const int* /*argument_count*/, char*** /*arguments*/, ThreadLev
     runtime::initialize(required);
     describe_start(Info::environment(), {}, abi::limits().info_value);
     describe_job(Info::environment());
-    provided = required;
+    provided = runtime::thread_level();
 }
 
 void init(const int* argument_count, char*** arguments) {

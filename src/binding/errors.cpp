@@ -87,4 +87,17 @@ void win_call_errhandler(const Window& window, int code) {
     window.raise({code, "MPI_Win_call_errhandler", raised_by_program(code, "a window")});
 }
 
+void session_create_errhandler(ErrorHandler::Function function, Ref<ErrorHandler>& handler) {
+    handler = make_handler(ObjectKind::session, std::move(function));
+}
+
+void session_set_errhandler(Session& session, ErrorHandler& handler) {
+    handler.require_kind(ObjectKind::session);
+    session.set_error_handler(handler);
+}
+
+void session_call_errhandler(const Session& session, int code) {
+    session.raise({code, "MPI_Session_call_errhandler", raised_by_program(code, "a session")});
+}
+
 }  // namespace methane::api

@@ -39,4 +39,11 @@ inline void win_get_errhandler(const Window& window, Ref<ErrorHandler>& handler)
 }
 void win_call_errhandler(const Window& window, int code);
 
+void session_create_errhandler(ErrorHandler::Function function, Ref<ErrorHandler>& handler);
+void session_set_errhandler(Session& session, ErrorHandler& handler);
+inline void session_get_errhandler(const Session& session, Ref<ErrorHandler>& handler) {
+    handler = session.error_handler();
+}
+void session_call_errhandler(const Session& session, int code);
+
 }  // namespace methane::api

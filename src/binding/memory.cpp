@@ -10,14 +10,14 @@
 namespace methane::api {
 namespace {
 
-void attach(const Comm* owner, void* address, Count size) {
+void attach(const RefCounted* owner, void* address, Count size) {
     if (address == automatic_buffer) return buffered::attach(owner, {.automatic = true});
     require_not_negative(size, "size");
     if (!address && size > 0) throw Error(ErrorClass::buffer, "the buffer is NULL, but its size is {}", size);
     buffered::attach(owner, {address, size});
 }
 
-void detach(const Comm* owner, void*& address, Count& size) {
+void detach(const RefCounted* owner, void*& address, Count& size) {
     const buffered::Space space = buffered::detach(owner);
     address = space.automatic ? automatic_buffer : space.address;
     size = space.size;
@@ -52,6 +52,17 @@ void buffer_iflush(UserRequest& request) { request = buffered::start_flush(nullp
 void comm_attach_buffer(Comm& comm, void* address, Count size) { attach(&comm, address, size); }
 void comm_detach_buffer(Comm& comm, void*& address, Count& size) { detach(&comm, address, size); }
 void comm_flush_buffer(Comm& comm) { buffered::flush(&comm); }
-void comm_iflush_buffer(Comm& comm, UserRequest& request) { request = buffered::start_flush(&comm); }
+void comm_iflush_buffer(Comm& comm, UserRequest& request) { request = buffered::start_flush(&comm, &comm); }
+
+void session_attach_buffer(const Session& session, void* address, Count size) {
+    attach(&session, address, size);
+}
+void session_detach_buffer(const Session& session, void*& address, Count& size) {
+    detach(&session, address, size);
+}
+void session_flush_buffer(const Session& session) { buffered::flush(&session); }
+void session_iflush_buffer(const Session& session, UserRequest& request) {
+    request = buffered::start_flush(&session);
+}
 
 }  // namespace methane::api

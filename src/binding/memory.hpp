@@ -22,4 +22,9 @@ void comm_detach_buffer(Comm& comm, void*& address, Count& size);
 void comm_flush_buffer(Comm& comm);
 void comm_iflush_buffer(Comm& comm, UserRequest& request);
 
+void session_attach_buffer(const Session& session, void* address, Count size);
+void session_detach_buffer(const Session& session, void*& address, Count& size);
+void session_flush_buffer(const Session& session);
+void session_iflush_buffer(const Session& session, UserRequest& request);
+
 }  // namespace methane::api

@@ -159,7 +159,7 @@ void t_cvar_write(const void* handle, const void* value) {
     const auto lock = enter();
     Setting& setting = *find_handle(handle)->setting;
     if (!value) throw_null("buf");
-    if (runtime::phase() != runtime::Phase::before_init)
+    if (runtime::has_started())
         throw Error(ErrorClass::t_cvar_set_never, "{} can be set only before MPI_Init", setting.name());
     try {
         setting.assign(text_for(setting, value));

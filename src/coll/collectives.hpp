@@ -17,6 +17,8 @@ void open(ThreadLevel level);
 // Collective over the job, after device::start(). Throws if this rank and rank 0 differ in what open() read.
 void check_agreement();
 void close();
+// The highest thread level that all the modules in use support, if open() was given `level`.
+ThreadLevel highest_thread_level(ThreadLevel level);
 
 // Only the library itself runs collectives inside one group of an inter-communicator.
 enum class Among { all, local_group };

@@ -1,5 +1,7 @@
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "base/settings.hpp"
 #include "coll/collectives.hpp"
 #include "coll/selection/policy.hpp"
@@ -44,6 +46,15 @@ void check_agreement() {
         "ranks would choose different collective algorithms: this one has {}, and rank 0 has {}; give "
         "every rank the same settings, plug-ins and contents of the tuning file",
         settings_in_force(), theirs.substr(space + 1));
+}
+
+ThreadLevel highest_thread_level(ThreadLevel level) {
+    ThreadLevel highest = ThreadLevel::multiple;
+    for (const Module& module : modules()) {
+        if (module.least_threads <= level && level <= module.most_threads)
+            highest = std::min(highest, module.most_threads);
+    }
+    return highest;
 }
 
 void close() {

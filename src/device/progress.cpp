@@ -75,6 +75,13 @@ void wake_sleepers() {
     if (running_device) the_device().sleepers.wake();
 }
 
+void admit_threads() {
+    Helper& helper = the_device().helper;
+    const bool took_over = helper.take_over();
+    helper.keep_locks_on();
+    if (took_over) helper.hand_back();
+}
+
 Waiter::Waiter(Vci* vci)
     : vci_(vci), took_over_(the_device().helper.take_over()), spins_left_(spin_count()) {}
 

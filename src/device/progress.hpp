@@ -57,6 +57,9 @@ inline void wait(const Request& request) {
     wait_until(request.vci(), [&] { return request.done(); });
 }
 
+// From now on several threads may call at once, though the device was started for one. It keeps its one VCI.
+void admit_threads();
+
 // Makes this process's sleeping threads check their conditions. Cheap when there are none.
 void wake_sleepers();
 

@@ -3,12 +3,14 @@ libcore_la_SOURCES += \
     src/mpi/balanced_factors.cpp src/mpi/balanced_factors.hpp \
     src/mpi/comm.cpp src/mpi/comm.hpp \
     src/mpi/comm_creation.cpp src/mpi/comm_creation.hpp \
+    src/mpi/comm_from_groups.cpp src/mpi/comm_from_groups.hpp \
     src/mpi/error_handler.cpp src/mpi/error_handler.hpp \
     src/mpi/error_text.cpp src/mpi/error_text.hpp \
     src/mpi/group.cpp src/mpi/group.hpp \
     src/mpi/info.cpp src/mpi/info.hpp \
     src/mpi/object_kind.hpp \
     src/mpi/runtime.cpp src/mpi/runtime.hpp \
+    src/mpi/session.cpp src/mpi/session.hpp \
     src/mpi/start_info.cpp src/mpi/start_info.hpp \
     src/mpi/topology.cpp src/mpi/topology.hpp \
     src/mpi/user_errors.cpp src/mpi/user_errors.hpp \

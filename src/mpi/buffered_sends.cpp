@@ -107,10 +107,10 @@ private:
 
 struct Buffers {
     SpinLock lock;
-    std::map<const Comm*, SendBuffer> attached;
+    std::map<const RefCounted*, SendBuffer> attached;
     SendBuffer copies{{.automatic = true}};
 
-    SendBuffer* of(const Comm* owner) {
+    SendBuffer* of(const RefCounted* owner) {
         const auto found = attached.find(owner);
         return found == attached.end() ? nullptr : &found->second;
     }
@@ -126,7 +126,7 @@ void wait_for(Sends sends) {
     device::wait_until(nullptr, [&] { return flush.done(); });
 }
 
-Sends pending(const Comm* owner) {
+Sends pending(const RefCounted* owner) {
     Guard guard(buffers().lock);
     const SendBuffer* buffer = buffers().of(owner);
     return buffer ? buffer->pending() : Sends{};
@@ -137,6 +137,7 @@ std::optional<Error> try_send(Comm& comm, const ConstBuffer& data, device::Addre
     Buffers& all = buffers();
     Guard guard(all.lock);
     SendBuffer* buffer = all.of(&comm);
+    if (!buffer && comm.session()) buffer = all.of(comm.session());
     if (!buffer) buffer = all.of(nullptr);
     if (!buffer)
         return Error(ErrorClass::buffer,
@@ -151,13 +152,13 @@ std::optional<Error> try_send(Comm& comm, const ConstBuffer& data, device::Addre
 
 }  // namespace
 
-void attach(const Comm* owner, Space space) {
+void attach(const RefCounted* owner, Space space) {
     Guard guard(buffers().lock);
     if (!buffers().attached.try_emplace(owner, space).second)
         throw Error(ErrorClass::buffer, "a buffer is attached already; detach it first");
 }
 
-Space detach(const Comm* owner) {
+Space detach(const RefCounted* owner) {
     const auto entry = [&] {
         Guard guard(buffers().lock);
         return buffers().attached.extract(owner);
@@ -174,9 +175,11 @@ void detach_all() {
     all.copies.sweep();
 }
 
-UserRequest start_flush(Comm* owner) { return {nullptr, owner, std::make_unique<Flush>(pending(owner))}; }
+UserRequest start_flush(const RefCounted* owner, Comm* comm) {
+    return {nullptr, comm, std::make_unique<Flush>(pending(owner))};
+}
 
-void flush(Comm* owner) {
+void flush(const RefCounted* owner) {
     wait_for(pending(owner));
     Guard guard(buffers().lock);
     if (SendBuffer* buffer = buffers().of(owner)) buffer->sweep();

@@ -1,4 +1,4 @@
-// MPI_Bsend and its buffers. A buffer's owner is a communicator, or null for the one of the whole process.
+// MPI_Bsend and its buffers. A buffer's owner is a communicator, a session, or null for the whole process.
 #pragma once
 
 #include "device/messaging.hpp"
@@ -12,17 +12,18 @@ struct Space {
     bool automatic = false;  // the library allocates what each message needs
 };
 
-void attach(const Comm* owner, Space space);
+void attach(const RefCounted* owner, Space space);
 // Waits until the buffer's messages are on their way. Returns an empty space if none was attached.
-Space detach(const Comm* owner);
+Space detach(const RefCounted* owner);
 // For MPI_Finalize.
 void detach_all();
 
-// The request is done when the messages that are in the buffer now have left it.
-UserRequest start_flush(Comm* owner);
-void flush(Comm* owner);
+// The request is done when the messages that are in the buffer now have left it. `comm` hears of
+// its errors.
+UserRequest start_flush(const RefCounted* owner, Comm* comm = nullptr);
+void flush(const RefCounted* owner);
 
-// Uses the communicator's buffer if it has one, and else the process's. Never waits.
+// Uses the communicator's buffer if it has one, or else its session's, or else the process's. Never waits.
 void send(Comm& comm, const ConstBuffer& data, device::Address to);
 
 // Sends a copy of the data, so that the caller may overwrite it at once. Needs no attached buffer.

@@ -29,7 +29,7 @@ Comm& Comm::self() {
     return comm;
 }
 
-Comm::Comm(const Comm* parent) : error_handler_(parent->error_handler()) {}
+Comm::Comm(const Comm* parent) : session_(parent->session_), error_handler_(parent->error_handler()) {}
 
 std::string Comm::name() const {
     std::string given = given_name();

@@ -9,6 +9,7 @@
 #include "mpi/attributes.hpp"
 #include "mpi/error_handler.hpp"
 #include "mpi/info.hpp"
+#include "mpi/session.hpp"
 #include "mpi/topology.hpp"
 
 namespace methane {
@@ -20,8 +21,12 @@ public:
     static Comm& world();
     static Comm& self();
 
-    // Takes its error handler from `parent`. It has no team until set_team().
+    // Takes its error handler and its session from `parent`. It has no team until set_team().
     explicit Comm(const Comm* parent);
+    explicit Comm(Session* session) : session_(session) {}
+
+    // Null in the world model.
+    Session* session() const { return session_.get(); }
 
     // False while MPI_Comm_idup is still making it.
     bool has_team() const { return static_cast<bool>(team_); }
@@ -67,6 +72,7 @@ private:
 
     Ref<device::Team> team_;
     Ref<const Topology> topology_;
+    Ref<Session> session_;
     Attributes attributes_;
     Info hints_;
     std::vector<device::Context> spare_contexts_;

@@ -32,7 +32,7 @@ ErrorHandler& ErrorHandler::errors_return() {
 }
 
 void ErrorHandler::require_kind(ObjectKind kind) const {
-    if (action_ == Action::call_function && kind != kind_)
+    if (!suits(kind))
         throw Error(ErrorClass::arg, "the error handler was made for {}, not for {}", plural_name(kind_),
                     plural_name(kind));
 }
@@ -45,7 +45,7 @@ int ErrorHandler::invoke(const RefCounted& object, const Failure& failure) const
 }
 
 int raise_without_object(const Failure& failure) {
-    if (!runtime::is_running()) end_job(failure);
+    if (runtime::phase() != runtime::Phase::running) end_job(failure);
     return (Comm::self().has_own_error_handler() ? Comm::self() : Comm::world()).raise(failure);
 }
 

@@ -26,7 +26,8 @@ public:
 
     ErrorHandler(ObjectKind kind, Function function) : kind_(kind), function_(std::move(function)) {}
 
-    // Throws unless it can be set on that kind of object. The predefined ones suit all.
+    // Whether it can be set on that kind of object. The predefined ones suit all.
+    bool suits(ObjectKind kind) const { return action_ != Action::call_function || kind == kind_; }
     void require_kind(ObjectKind kind) const;
 
     // Returns the code for the failed call to return, if it returns.

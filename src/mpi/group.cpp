@@ -52,31 +52,31 @@ void append_members_if(const ProcessMap& members, std::vector<ProcessId>& chosen
 }  // namespace
 
 Group& Group::empty() {
-    static Group& group = permanent(new Group({}));
+    static Group& group = permanent(new Group({}, nullptr));
     return group;
 }
 
-Ref<Group> Group::of(ProcessMap members) {
-    return members.size() == 0 ? &empty() : new Group(std::move(members));
+Ref<Group> Group::of(ProcessMap members, Session* session) {
+    return members.size() == 0 ? &empty() : new Group(std::move(members), session);
 }
 
 Ref<Group> Group::united_with(const Group& other) const {
     std::vector<ProcessId> chosen;
     append_members_if(members_, chosen, [](ProcessId) { return true; });
     append_members_if(other.members_, chosen, [&](ProcessId process) { return !contains(process); });
-    return of(ProcessMap(std::move(chosen)));
+    return of(ProcessMap(std::move(chosen)), session_ ? session() : other.session());
 }
 
 Ref<Group> Group::intersected_with(const Group& other) const {
     std::vector<ProcessId> chosen;
     append_members_if(members_, chosen, [&](ProcessId process) { return other.contains(process); });
-    return of(ProcessMap(std::move(chosen)));
+    return of(ProcessMap(std::move(chosen)), session());
 }
 
 Ref<Group> Group::without(const Group& other) const {
     std::vector<ProcessId> chosen;
     append_members_if(members_, chosen, [&](ProcessId process) { return !other.contains(process); });
-    return of(ProcessMap(std::move(chosen)));
+    return of(ProcessMap(std::move(chosen)), session());
 }
 
 Ref<Group> Group::including(std::span<const int> ranks) const {
@@ -84,7 +84,7 @@ Ref<Group> Group::including(std::span<const int> ranks) const {
     std::vector<ProcessId> chosen;
     chosen.reserve(ranks.size());
     for (const int rank : ranks) chosen.push_back(members_[rank]);
-    return of(ProcessMap(std::move(chosen)));
+    return of(ProcessMap(std::move(chosen)), session());
 }
 
 Ref<Group> Group::excluding(std::span<const int> ranks) const {
@@ -93,7 +93,7 @@ Ref<Group> Group::excluding(std::span<const int> ranks) const {
     for (int rank = 0; rank < size(); ++rank) {
         if (!std::binary_search(excluded.begin(), excluded.end(), rank)) chosen.push_back(members_[rank]);
     }
-    return of(ProcessMap(std::move(chosen)));
+    return of(ProcessMap(std::move(chosen)), session());
 }
 
 Ref<Group> Group::including(std::span<const RankRange> ranges) const {

@@ -4,6 +4,7 @@
 
 #include "base/ref.hpp"
 #include "device/process_map.hpp"
+#include "mpi/session.hpp"
 
 namespace methane {
 
@@ -19,7 +20,10 @@ class Group : public RefCounted {
 public:
     // MPI_GROUP_EMPTY, which is also the result of every operation that leaves no member.
     static Group& empty();
-    static Ref<Group> of(device::ProcessMap members);
+    static Ref<Group> of(device::ProcessMap members, Session* session = nullptr);
+
+    // Null in the world model. The result of an operation belongs to its operands' session.
+    Session* session() const { return session_.get(); }
 
     const device::ProcessMap& members() const { return members_; }
     int size() const { return members_.size(); }
@@ -39,9 +43,10 @@ public:
     Ref<Group> excluding(std::span<const RankRange> ranges) const;
 
 private:
-    explicit Group(device::ProcessMap members) : members_(std::move(members)) {}
+    Group(device::ProcessMap members, Session* session) : members_(std::move(members)), session_(session) {}
 
     device::ProcessMap members_;
+    Ref<Session> session_;
 };
 
 // Identical, similar (the same processes in another order) or unequal.

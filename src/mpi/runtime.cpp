@@ -1,37 +1,40 @@
 #include "mpi/runtime.hpp"
 
+#include <dlfcn.h>
 #include <sys/utsname.h>
 #include <unistd.h>
 
 #include <cstdlib>
+#include <mutex>
 #include <thread>
 
 #include "base/log.hpp"
 #include "base/settings.hpp"
 #include "coll/collectives.hpp"
+#include "device/progress.hpp"
 #include "mpi/buffered_sends.hpp"
 #include "mpi/comm.hpp"
+#include "mpi/comm_from_groups.hpp"
 #include "pmi/client.hpp"
 #include "rma/window.hpp"
 
 namespace methane::runtime {
 namespace {
 
-ThreadLevel provided_level = ThreadLevel::single;
-std::thread::id main_thread;
+struct State {
+    std::mutex mutex;            // a session may be opened on any thread, at any level
+    std::atomic<int> users = 0;  // the open sessions, and the world model
+    bool has_had_session = false, has_stopped = false, stops_at_exit = false;
+    bool has_left_launcher = false;
+    pid_t owner = 0;  // of the running device, or 0
+    ThreadLevel level = ThreadLevel::single, highest_level = ThreadLevel::single;
+    ThreadLevel world_level = ThreadLevel::single;
+    std::thread::id main_thread;
+};
 
-void start_rooms(ThreadLevel level) {
-    set_log_rank(pmi::client().rank());
-    for (const std::string& complaint : load_settings()) pmi::client().warn(complaint);
-    coll::open(level);
-    device::start(level);
-
-    const device::Job job = device::own_job();
-    Comm::world().set_team(
-        make_ref<device::Team>(device::world_context, device::ProcessMap(job.first, job.size)));
-    Comm::self().set_team(
-        make_ref<device::Team>(device::self_context, device::ProcessMap(device::own_process(), 1)));
-    coll::check_agreement();
+State& state() {
+    static State& instance = *new State;
+    return instance;
 }
 
 [[noreturn]] void end_job(int exit_code, std::string_view reason) {
@@ -43,49 +46,166 @@ void start_rooms(ThreadLevel level) {
     _exit(EXIT_FAILURE);
 }
 
+const char* library_path() {
+    Dl_info library{};
+    dladdr(reinterpret_cast<const void*>(&host_name), &library);
+    return library.dli_fname;
+}
+
+void leave_launcher() {
+    if (!std::exchange(state().has_left_launcher, true)) pmi::client().finalize();
+}
+
+void rejoin_launcher() {
+    if (!state().has_left_launcher) return;
+    if (!pmi::client().can_rejoin())
+        throw Error(
+            ErrorClass::other,
+            "this launcher does not take a rank back after MPI_Finalize; open the first session before "
+            "MPI_Finalize, or use Methane's mpiexec");
+    pmi::client().rejoin();
+    state().has_left_launcher = false;
+}
+
+void start_rooms(ThreadLevel level, std::string_view procedure) try {
+    if (level == ThreadLevel::multiple) concurrent_access = true;
+    set_log_rank(pmi::client().rank());
+    for (const std::string& complaint : load_settings()) pmi::client().warn(complaint);
+    if (verbose()) log_line("library: {}", library_path());
+    coll::open(level);
+    device::start(level);
+    coll::check_agreement();
+    state().owner = getpid();
+    state().level = level;
+    state().highest_level = coll::highest_thread_level(level);
+    state().main_thread = std::this_thread::get_id();
+} catch (const std::exception& error) {
+    // Without the host's name, so that a cause common to all ranks is shown once.
+    end_job(EXIT_FAILURE, fmt::format("{} failed: {}", procedure, error.what()));
+}
+
+void stop_rooms() {
+    rma::close_leftover_windows();
+    coll::close();
+    device::stop();
+    leave_launcher();
+    state().owner = 0;
+    state().has_stopped = true;
+}
+
+// The barrier keeps this rank's messages moving for as long as any other may wait for them.
+void stop_at_exit() {
+    const std::lock_guard guard(state().mutex);
+    state().stops_at_exit = false;
+    if (state().users > 0 || state().owner != getpid()) return;
+    try {
+        rejoin_launcher();
+        const device::Job job = device::own_job();
+        coll::barrier(*meeting_team({job.first, job.size}, "exit"));
+        stop_rooms();
+    } catch (const std::exception& error) {
+        end_job(EXIT_FAILURE, fmt::format("ending MPI after the last session failed: {}", error.what()));
+    }
+}
+
+// These need the mutex.
+
+ThreadLevel add_user(ThreadLevel level, std::string_view procedure) {
+    rejoin_launcher();
+    if (state().owner == 0) start_rooms(level, procedure);
+    level = std::min(level, state().highest_level);
+    if (level == ThreadLevel::multiple && state().level != level) device::admit_threads();
+    state().level = std::max(state().level, level);
+    ++state().users;
+    accepts_calls.store(true, std::memory_order_release);
+    return level;
+}
+
+void remove_user(bool may_stop) {
+    if (--state().users > 0) return;
+    buffered::detach_all();
+    accepts_calls.store(false, std::memory_order_release);
+    if (may_stop) return stop_rooms();
+    if (pmi::client().can_rejoin()) leave_launcher();  // so that even _exit() is now a proper end
+    if (!std::exchange(state().stops_at_exit, true)) std::atexit(stop_at_exit);
+}
+
+// Collective over the job, and a barrier.
+bool has_any_rank_had_session() {
+    std::unique_lock lock(state().mutex);
+    const int here = state().has_had_session ? 1 : 0;
+    lock.unlock();
+    int anywhere = 0;
+    coll::allreduce(Comm::world().team(), {&here, 1, &predefined_type(TypeId::int_)}, &anywhere,
+                    predefined_op(OpId::max));
+    return anywhere != 0;
+}
+
 }  // namespace
 
 void throw_not_running() {
-    if (phase() == Phase::before_init) throw Error(ErrorClass::other, "it was called before MPI_Init");
-    throw Error(ErrorClass::other, "it was called after MPI_Finalize");
+    if (phase() == Phase::finalized) throw Error(ErrorClass::other, "it was called after MPI_Finalize");
+    if (state().has_had_session)
+        throw Error(ErrorClass::other, "it was called after the last MPI_Session_finalize");
+    throw Error(ErrorClass::other, "it was called before MPI_Init or MPI_Session_init");
 }
 
 void initialize(ThreadLevel level) {
-    if (is_running()) throw Error(ErrorClass::other, "MPI is initialized already");
+    const std::lock_guard guard(state().mutex);
+    if (phase() == Phase::running) throw Error(ErrorClass::other, "MPI is initialized already");
     if (phase() == Phase::finalized)
         throw Error(ErrorClass::other, "MPI cannot start again after MPI_Finalize");
-    provided_level = level;
-    main_thread = std::this_thread::get_id();
-    if (level == ThreadLevel::multiple) concurrent_access = true;
-    try {
-        start_rooms(level);
-    } catch (const std::exception& error) {
-        // Without the host's name, so that a cause common to all ranks is shown once.
-        end_job(EXIT_FAILURE, fmt::format("MPI_Init failed: {}", error.what()));
-    }
+    state().world_level = add_user(level, "MPI_Init");
+    state().main_thread = std::this_thread::get_id();
+
+    const device::Job job = device::own_job();
+    Comm::world().set_team(
+        make_ref<device::Team>(device::world_context, device::ProcessMap(job.first, job.size)));
+    Comm::self().set_team(
+        make_ref<device::Team>(device::self_context, device::ProcessMap(device::own_process(), 1)));
     current_phase.store(Phase::running, std::memory_order_release);
 }
 
 void finalize() {
+    if (phase() != Phase::running)
+        throw Error(
+            ErrorClass::other, "it was called {}",
+            phase() == Phase::finalized ? "twice" : "without MPI_Init; sessions end by MPI_Session_finalize");
     // Libraries clean up in these callbacks, and may still use all of MPI.
-    for (Comm* comm : {&Comm::self(), &Comm::world()}) comm->attributes().clear(*comm);
-    buffered::detach_all();
-    coll::barrier(Comm::world().team());
+    for (Comm* comm : {&Comm::self(), &Comm::world()}) {
+        comm->attributes().clear(*comm);
+        buffered::detach(comm);
+    }
+    if (state().users == 1) buffered::detach_all();  // while the receivers still listen
+    const bool keeps_device = has_any_rank_had_session();
 
     current_phase.store(Phase::finalized, std::memory_order_release);
     for (Comm* comm : {&Comm::self(), &Comm::world()}) {
         comm->set_team({});
         comm->set_error_handler(ErrorHandler::errors_are_fatal());
     }
-    rma::close_leftover_windows();
-    coll::close();
-    device::stop();
-    pmi::client().finalize();
+    const std::lock_guard guard(state().mutex);
+    remove_user(!keeps_device);
 }
 
-ThreadLevel thread_level() { return provided_level; }
+ThreadLevel open_session(std::optional<ThreadLevel> level) {
+    const std::lock_guard guard(state().mutex);
+    const ThreadLevel usual = state().owner != 0 ? state().level : ThreadLevel::multiple;
+    const ThreadLevel provided = add_user(level.value_or(usual), "MPI_Session_init");
+    state().has_had_session = true;
+    return provided;
+}
 
-bool is_main_thread() { return std::this_thread::get_id() == main_thread; }
+void close_session() {
+    const std::lock_guard guard(state().mutex);
+    remove_user(false);
+}
+
+bool has_started() { return state().owner != 0 || state().has_stopped; }
+
+ThreadLevel thread_level() { return phase() == Phase::running ? state().world_level : state().level; }
+
+bool is_main_thread() { return std::this_thread::get_id() == state().main_thread; }
 
 void abort_job(int exit_code, std::string_view what) {
     end_job(exit_code, fmt::format("{} (on {})", what, host_name()));

@@ -1,7 +1,12 @@
-// The life cycle of MPI in this process.
+// The life cycle of MPI in this process. The world model and all sessions share one device, which the first
+// of them starts, together with the job's other ranks.
+//
+// Ranks may open and close different numbers of sessions, so no rank knows when the job's last has closed.
+// Once any rank has had one, the device therefore lasts until the process exits.
 #pragma once
 
 #include <atomic>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -9,18 +14,27 @@
 
 namespace methane::runtime {
 
+// Of the world model.
 enum class Phase { before_init, running, finalized };
 
 [[gnu::visibility("hidden")]] inline std::atomic<Phase> current_phase{Phase::before_init};
+[[gnu::visibility("hidden")]] inline std::atomic<bool> accepts_calls{false};
 
 inline Phase phase() { return current_phase.load(std::memory_order_acquire); }
-inline bool is_running() { return phase() == Phase::running; }
+// Whether the world model or a session is open.
+inline bool is_running() { return accepts_calls.load(std::memory_order_acquire); }
 // For a call that needs MPI to be running when it is not: says whether it came too early or too late.
 [[noreturn]] void throw_not_running();
 
-// Every level is provided as asked.
+// Every level is provided as asked, unless a session has started a plug-in that does not support it.
 void initialize(ThreadLevel level);
 void finalize();
+
+// Returns the level provided. If none is asked for, that is the one in force, or at first the highest.
+ThreadLevel open_session(std::optional<ThreadLevel> level);
+void close_session();
+// Whether the settings have been acted on.
+bool has_started();
 
 ThreadLevel thread_level();
 bool is_main_thread();

@@ -20,13 +20,13 @@ std::vector<std::string> own_command_line() {
     return words;
 }
 
+}  // namespace
+
 std::string_view name_of(ThreadLevel level) {
     constexpr std::string_view names[] = {"MPI_THREAD_SINGLE", "MPI_THREAD_FUNNELED", "MPI_THREAD_SERIALIZED",
                                           "MPI_THREAD_MULTIPLE"};
     return names[static_cast<int>(level)];
 }
-
-}  // namespace
 
 void describe_start(Info& info, std::vector<std::string> command_line, std::size_t longest_value) {
     const auto set = [&](std::string_view key, std::string_view value) {

@@ -3,9 +3,13 @@
 #include <string>
 #include <vector>
 
+#include "base/constants.hpp"
 #include "mpi/info.hpp"
 
 namespace methane {
+
+// "MPI_THREAD_SINGLE"
+std::string_view name_of(ThreadLevel level);
 
 // Sets the keys of MPI_INFO_ENV, with values cut to `longest_value`. An empty `command_line` stands for the
 // process's own. The result is the same before, while and after MPI runs.

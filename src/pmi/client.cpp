@@ -69,6 +69,7 @@ public:
     int launcher_pid() const override { return 0; }
     void warn(std::string_view sentence) override { log_line("{}", sentence); }
     void finalize() override {}
+    bool can_rejoin() const override { return true; }
     [[noreturn]] void abort(int exit_code, std::string_view reason) override {
         fcloseall();  // flushes the program's files as exit() would, without running its handlers
         set_log_rank(0);

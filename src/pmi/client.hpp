@@ -55,6 +55,9 @@ public:
     virtual void warn(std::string_view sentence) = 0;
 
     virtual void finalize() = 0;
+    // Whether rejoin() can undo finalize(). Most launchers hang up on a rank that has finalized.
+    virtual bool can_rejoin() const { return false; }
+    virtual void rejoin() {}
     // Ends the whole job. `reason` is shown to the user once, however many ranks give the same one.
     // The rank's number is put in front of it.
     [[noreturn]] virtual void abort(int exit_code, std::string_view reason) = 0;

@@ -57,7 +57,7 @@ class WireClient final : public Client {
 public:
     WireClient(Descriptor socket, int rank, int size)
         : channel_(std::move(socket)), rank_(rank), size_(size) {
-        const Message greeting = request("cmd=init pmi_version=1 pmi_subversion=1", "response_to_init");
+        const Message greeting = greet();
         launcher_is_ours_ = greeting.find("launcher") == own_launcher;
         job_name_ = request("cmd=get_my_kvsname", "my_kvsname").text("kvsname");
     }
@@ -157,6 +157,8 @@ public:
     }
 
     void finalize() override { request("cmd=finalize", "finalize_ack"); }
+    bool can_rejoin() const override { return launcher_is_ours_; }
+    void rejoin() override { greet(); }
 
     // Takes no lock: the thread that holds it may never come back.
     [[noreturn]] void abort(int exit_code, std::string_view reason) override {
@@ -176,6 +178,8 @@ public:
     }
 
 private:
+    Message greet() { return request("cmd=init pmi_version=1 pmi_subversion=1", "response_to_init"); }
+
     Message spawn_in_own_form(const SpawnRequest& request) {
         const std::string line = "cmd=spawn request=" + request.encode();
         if (line.size() > longest_line)

@@ -95,7 +95,8 @@ const Limits& limits() {
     static constexpr Limits values{.error_string = MPI_MAX_ERROR_STRING,
                                    .info_key = MPI_MAX_INFO_KEY,
                                    .info_value = MPI_MAX_INFO_VAL,
-                                   .object_name = MPI_MAX_OBJECT_NAME};
+                                   .object_name = MPI_MAX_OBJECT_NAME,
+                                   .string_tag = MPI_MAX_STRINGTAG_LEN};
     return values;
 }
 

@@ -34,6 +34,18 @@ Failure failure_of(const api::DirectedError& error, const char* procedure) {
     return {code, procedure, error.what()};
 }
 
+int fail_in(const char* procedure, const Ref<Session>& session) {
+    return session ? session->raise(failure_of(current_error(), procedure)) : fail(procedure);
+}
+
+// The handler's function needs a handle, so it is lent one of an object that serves nothing else.
+int fail_making(const char* procedure, MPI_Errhandler handle, ObjectKind kind,
+                const Ref<RefCounted>& stand_in) {
+    const Ref<ErrorHandler> handler = Handle<ErrorHandler>::find(handle);
+    if (!handler || !handler->suits(kind)) return fail(procedure);
+    return handler->invoke(*stand_in, failure_of(current_error(), procedure));
+}
+
 }  // namespace
 
 void throw_unbuilt() {
@@ -69,6 +81,28 @@ int fail_on_window(const char* procedure, MPI_Win window) {
 
 int fail_on_window(const char* procedure, const MPI_Win* window) {
     return fail_on_window(procedure, window ? *window : MPI_WIN_NULL);
+}
+
+int fail_on_session(const char* procedure, MPI_Session session) {
+    return fail_in(procedure, Handle<Session>::find(session));
+}
+
+int fail_on_session(const char* procedure, const MPI_Session* session) {
+    return fail_on_session(procedure, session ? *session : MPI_SESSION_NULL);
+}
+
+int fail_on_group(const char* procedure, MPI_Group group) {
+    const Group* owner = Handle<Group>::find(group);
+    return fail_in(procedure, owner ? owner->session() : nullptr);
+}
+
+int fail_making_comm(const char* procedure, MPI_Errhandler handler) {
+    return fail_making(procedure, handler, ObjectKind::comm, make_ref<Comm>(&Comm::self()));
+}
+
+int fail_making_session(const char* procedure, MPI_Errhandler handler) {
+    return fail_making(procedure, handler, ObjectKind::session,
+                       make_ref<Session>(ThreadLevel::single, nullptr));
 }
 
 int fail_quietly() {

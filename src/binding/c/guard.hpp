@@ -19,6 +19,13 @@ inline void require_running() {
 [[gnu::cold]] int fail(const char* procedure, const MPI_Comm* comm);
 [[gnu::cold]] int fail_on_window(const char* procedure, MPI_Win window);
 [[gnu::cold]] int fail_on_window(const char* procedure, const MPI_Win* window);
+[[gnu::cold]] int fail_on_session(const char* procedure, MPI_Session session);
+[[gnu::cold]] int fail_on_session(const char* procedure, const MPI_Session* session);
+// A group's errors go to its session.
+[[gnu::cold]] int fail_on_group(const char* procedure, MPI_Group group);
+// For the calls that are given the error handler of the object that they make.
+[[gnu::cold]] int fail_making_comm(const char* procedure, MPI_Errhandler handler);
+[[gnu::cold]] int fail_making_session(const char* procedure, MPI_Errhandler handler);
 
 // For MPI_T, which has classes of its own and no handlers.
 [[gnu::cold]] int fail_quietly();

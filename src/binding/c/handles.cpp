@@ -32,8 +32,15 @@ constinit HandleTable op_handles({7, "op", "ops", null_handles::op, "MPI_OP_NULL
                                   add_predefined_op});
 constinit HandleTable window_handles({8, "window", "windows", null_handles::win, "MPI_WIN_NULL",
                                       ErrorClass::win, [](HandleTable&) {}});
+constinit HandleTable session_handles({10, "session", "sessions", null_handles::session, "MPI_SESSION_NULL",
+                                       ErrorClass::session, [](HandleTable&) {}});
 
-void throw_unfinished_comm() {
+void throw_unfinished_comm(const RefCounted& comm) {
+    if (&comm == &Comm::world() || &comm == &Comm::self())
+        throw Error(ErrorClass::comm,
+                    "{} exists only between MPI_Init and MPI_Finalize; in a session, use "
+                    "MPI_Comm_create_from_group",
+                    static_cast<const Comm&>(comm).name());
     throw Error(ErrorClass::comm,
                 "the communicator is not ready; complete the request of its MPI_Comm_idup first");
 }

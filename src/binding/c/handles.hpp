@@ -11,7 +11,7 @@ namespace methane::c {
 
 #pragma GCC visibility push(hidden)
 extern constinit HandleTable comm_handles, datatype_handles, errhandler_handles, group_handles, info_handles,
-    message_handles, op_handles;
+    message_handles, op_handles, session_handles;
 #pragma GCC visibility pop
 
 inline HandleTable& table_of(const Comm*) { return comm_handles; }
@@ -21,8 +21,9 @@ inline HandleTable& table_of(const Group*) { return group_handles; }
 inline HandleTable& table_of(const Info*) { return info_handles; }
 inline HandleTable& table_of(const MatchedMessage*) { return message_handles; }
 inline HandleTable& table_of(const Op*) { return op_handles; }
+inline HandleTable& table_of(const Session*) { return session_handles; }
 
-[[noreturn]] void throw_unfinished_comm();
+[[noreturn]] void throw_unfinished_comm(const RefCounted& comm);
 
 // Runs before the user gives up a reference, while the handle is still valid.
 inline void before_free(const RefCounted&) {}
@@ -37,7 +38,7 @@ struct Handle {
 
     static Object& in(AnyHandle handle) {
         auto& object = static_cast<Object&>(table().get(handle));
-        if (!is_usable(object)) throw_unfinished_comm();
+        if (!is_usable(object)) throw_unfinished_comm(object);
         return object;
     }
     static Object* find(AnyHandle handle) {
