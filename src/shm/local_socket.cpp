@@ -6,6 +6,22 @@ Descriptor open_local_socket(int type) {
     return {socket(AF_UNIX, type | SOCK_CLOEXEC, 0), "open a Unix socket"};
 }
 
+SocketName abstract_name(std::string_view text) {
+    SocketName name;
+    name.address.sun_family = AF_UNIX;
+    const std::size_t length = text.copy(name.address.sun_path + 1, sizeof name.address.sun_path - 1);
+    name.length = static_cast<socklen_t>(sizeof(sa_family_t) + 1 + length);
+    return name;
+}
+
+ucred peer_of(const Descriptor& connection) {
+    ucred peer{};
+    socklen_t size = sizeof peer;
+    check_system(getsockopt(connection.get(), SOL_SOCKET, SO_PEERCRED, &peer, &size),
+                 "identify a local process");
+    return peer;
+}
+
 SocketName bind_to_fresh_name(const Descriptor& socket) {
     SocketName name;
     name.address.sun_family = AF_UNIX;
