@@ -9,8 +9,10 @@ m4_ifndef([PKG_PROG_PKG_CONFIG], [m4_fatal([pkg-config's macros are missing; ins
 
 : ${CXXFLAGS=-O2}
 : ${CFLAGS=-O2}
+: ${FCFLAGS=-O2}
 AC_PROG_CC
 AC_PROG_CXX
+AC_PROG_FC([gfortran])
 AC_LANG([C++])
 AM_PROG_AR
 AC_SUBST([ARFLAGS], [cr])
@@ -38,6 +40,7 @@ AS_IF([test $methane_found = no], [METHANE_MISSING([hwloc 2.1 or later], [libhwl
 PKG_CHECK_MODULES([GTEST], [gmock gtest], [], [AC_MSG_WARN([make check will need the package libgmock-dev])])
 
 METHANE_CHECK_NETMODS
+METHANE_CHECK_FORTRAN
 
 AC_ARG_WITH([pmix],
     [AS_HELP_STRING([--with-pmix=DIR], [where PMIx is installed, for Open MPI's mpiexec and srun --mpi=pmix])])

@@ -38,8 +38,11 @@ relative_path = $$(realpath -ms --relative-to="$(1)" "$(2)")
 bin_SCRIPTS = mpicc mpicxx
 mpicc: WRAPPER = s|@language[@]|C|; s|@compiler[@]|$(CC)|; s|@compiler_variable[@]|MPICH_CC|; s|@compiler_option[@]|-cc|
 mpicxx: WRAPPER = s|@language[@]|C++|; s|@compiler[@]|$(CXX)|; s|@compiler_variable[@]|MPICH_CXX|; s|@compiler_option[@]|-cxx|
-mpicc mpicxx: src/tools/compiler_wrapper.in Makefile
-	$(AM_V_GEN)sed -e '$(WRAPPER)' \
+# With mpif.h, programs pass buffers of several types to one routine, which gfortran otherwise refuses.
+mpifort: WRAPPER = s|@language[@]|Fortran|; s|@compiler[@]|$(FC)|; s|@compiler_variable[@]|MPICH_FC|; \
+    s|@compiler_option[@]|-fc|; s|@libraries[@]|-lmpifort -lmpi|; s|@options[@]| -fallow-argument-mismatch|
+mpicc mpicxx mpifort: src/tools/compiler_wrapper.in Makefile
+	$(AM_V_GEN)sed -e '$(WRAPPER)' -e 's|@libraries[@]|-lmpi|; s|@options[@]||' \
 	    -e "s|@bin_to_include[@]|$(call relative_path,$(bindir),$(includedir))|" \
 	    -e "s|@bin_to_lib[@]|$(call relative_path,$(bindir),$(libdir))|" $< >$@ && chmod +x $@
 

@@ -1,0 +1,43 @@
+// How gfortran passes an assumed-rank argument to a procedure that is not bind(c). MPICH's mpi_f08 takes its
+// buffers in this way, so the layout is part of the ABI.
+#pragma once
+
+#include <cstddef>
+
+#include "binding/fortran/sentinels.hpp"
+
+namespace methane::fortran {
+
+struct Descriptor {
+    struct Dimension {
+        std::ptrdiff_t stride, lower, upper;  // the stride counts spans
+
+        // Negative in the last dimension of an assumed-size array.
+        std::ptrdiff_t extent() const { return upper - lower + 1; }
+    };
+    static constexpr signed char character_type = 6;
+
+    char* first;
+    std::ptrdiff_t offset, element_size;
+    int version;
+    signed char rank, type;
+    short attribute;
+    std::ptrdiff_t span;
+    Dimension dimensions[15];  // only `rank` of them exist
+
+    std::ptrdiff_t byte_stride(int dimension) const { return dimensions[dimension].stride * span; }
+
+    bool is_scalar_or_dense_vector() const {
+        return rank == 0 || (rank == 1 && byte_stride(0) == element_size);
+    }
+
+    // Where it starts, as C would say it.
+    void* address() const {
+        const void* address = first;
+        if (address == &f08::bottom) return MPI_BOTTOM;
+        if (address == &f08::in_place) return MPI_IN_PLACE;
+        return address == &f08::buffer_automatic ? MPI_BUFFER_AUTOMATIC : first;
+    }
+};
+
+}  // namespace methane::fortran
