@@ -21,12 +21,13 @@ Placement placement_of(const device::ProcessMap& members) {
     return Placement(nodes);
 }
 
-Subteam::Machine machine_of(const device::ProcessMap& members) {
+Subteam::Machine machine_of(const device::Team& team) {
+    const device::ProcessMap& members = team.members();
     const int here = device::node_of(device::own_process());
     bool shares_memory = *settings().shm;
     for (int rank = 0; rank < members.size() && shares_memory; ++rank)
         shares_memory = device::node_of(members[rank]) != here || device::shares_memory_with(members[rank]);
-    return {shares_memory, device::is_crowded(), device::active_netmod() != nullptr};
+    return {shares_memory, device::is_crowded(team), device::active_netmod() != nullptr};
 }
 
 }  // namespace
@@ -52,7 +53,7 @@ void Turns::leave(Place& place) {
 void TeamState::attach_to(device::Team& team) { team.collectives.reset(new TeamState(team)); }
 
 TeamState::TeamState(const device::Team& team)
-    : whole_(team.rank(), placement_of(team.members()), machine_of(team.members()),
+    : whole_(team.rank(), placement_of(team.members()), machine_of(team),
              team.is_inter() ? team.peers().size() : 0) {}
 
 void set_hints(device::Team& team, const Hints& hints) {

@@ -1,16 +1,21 @@
 libcore_la_SOURCES += \
     src/device/activities.cpp src/device/activities.hpp src/device/activity.hpp \
+    src/device/annex.cpp \
     src/device/context.hpp \
     src/device/device.cpp src/device/device.hpp \
     src/device/directory.cpp src/device/directory.hpp \
     src/device/helper.cpp src/device/helper.hpp \
+    src/device/junction.cpp src/device/junction.hpp \
+    src/device/junctions.cpp src/device/junctions.hpp \
     src/device/landing.cpp src/device/landing.hpp \
     src/device/matching.cpp src/device/matching.hpp \
+    src/device/meeting.cpp \
     src/device/memory.cpp src/device/memory.hpp \
     src/device/messaging.hpp \
     src/device/netmod_hooks.hpp \
     src/device/network.cpp src/device/network.hpp src/device/network_access.hpp \
     src/device/node.cpp src/device/node.hpp \
+    src/device/other_jobs.hpp \
     src/device/packet.hpp \
     src/device/peer.cpp src/device/peer.hpp \
     src/device/process.hpp \

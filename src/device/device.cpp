@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <poll.h>
 
+#include "base/fields.hpp"
 #include "base/log.hpp"
 #include "base/settings.hpp"
 #include "base/topology.hpp"
@@ -12,21 +13,34 @@
 namespace methane::device {
 namespace {
 
-void start_netmod(Device& device, int vcis) {
+void start_netmod(Device& device, bool loopback_only, int processes) {
     const netmod::Netmod& table = netmod::chosen();
     const auto report = [](const char* line) { log_line("{}", line); };
-    table.init({.loopback_only = device.directory.is_one_machine(),
-                .threads = vcis > 1,
-                .job_size = device.directory.size(),
+    table.init({.loopback_only = loopback_only,
+                .threads = device.vcis.size() > 1,
+                .job_size = processes,
                 .report = verbose(device.directory.rank() == 0 ? 1 : 2) ? +report : nullptr});
-    device.netmod = &table;
+    device.netmod_keeps_to_loopback = loopback_only;
 
-    std::vector<std::string> addresses;
+    // All workers or none, since a program may go on after a meeting has failed.
+    std::vector<std::unique_ptr<Network>> networks;
+    networks.reserve(device.vcis.size());
+    for (const auto& vci : device.vcis) networks.push_back(std::make_unique<Network>(*vci, table));
     for (const auto& vci : device.vcis) {
-        vci->network = std::make_unique<Network>(*vci, table);
-        addresses.push_back(table.address(vci->network->worker));
+        const BiasedGuard guard(vci->lock);
+        vci->network = std::move(networks[vci->index]);
     }
-    device.directory.publish_network_addresses(addresses);
+    device.netmod = &table;
+}
+
+std::vector<std::string> own_addresses(const Device& device) {
+    std::vector<std::string> addresses;
+    addresses.reserve(device.vcis.size());
+    for (const auto& vci : device.vcis) {
+        const BiasedGuard guard(vci->lock);
+        addresses.push_back(vci->network->table.address(vci->network->worker));
+    }
+    return addresses;
 }
 
 void report_paths(const Device& device) {
@@ -37,7 +51,7 @@ void report_paths(const Device& device) {
     const int remote = directory.size() - 1 - local;
     std::vector<std::string> paths;
     if (local > 0) paths.push_back(fmt::format("{} by shared memory", local));
-    if (remote > 0) paths.push_back(fmt::format("{} by the {} netmod", remote, device.netmod->name));
+    if (remote > 0) paths.push_back(fmt::format("{} by the {} netmod", remote, device.netmod.load()->name));
     log_line("node {}, CPUs {}; peers: {}; waits {}", directory.node_of(directory.rank()),
              fmt::join(allowed_cpus(), ","), paths.empty() ? "none" : fmt::to_string(fmt::join(paths, ", ")),
              directory.is_crowded() ? "yield at once, as ranks outnumber cores" : "spin first");
@@ -46,8 +60,8 @@ void report_paths(const Device& device) {
 // A peer may still need this process's progress to finish a send, so nobody closes until all are done.
 void leave_network_together(Device& device) {
     device.is_stopping = true;
-    for (const auto& vci : device.vcis)
-        if (device.netmod->expect_disconnects) device.netmod->expect_disconnects(vci->network->worker);
+    for (const auto& vci : device.vcis) vci->network->table.expect_disconnects(vci->network->worker);
+    if (!device.directory.needs_network()) return;  // only the ranks that met other jobs are here
     device.launcher.start_fence();
     while (!device.launcher.fence_has_passed()) {
         pollfd answer{device.launcher.descriptor(), POLLIN, 0};
@@ -56,6 +70,9 @@ void leave_network_together(Device& device) {
 }
 
 }  // namespace
+
+Device::Device(pmi::Client& its_launcher)
+    : launcher(its_launcher), directory(its_launcher), job(stable_hash(its_launcher.job_name())) {}
 
 void start(ThreadLevel level) {
     netmod::check_choice();
@@ -67,7 +84,10 @@ void start(ThreadLevel level) {
     for (int index = 0; index < vcis; ++index) device->vcis.push_back(std::make_unique<Vci>(index));
 
     device->directory.prepare_machine();
-    if (device->directory.needs_network()) start_netmod(*device, vcis);
+    if (device->directory.needs_network()) {
+        start_netmod(*device, device->directory.is_one_machine(), device->directory.size());
+        device->directory.publish_network_addresses(own_addresses(*device));
+    }
     device->launcher.fence();
     device->directory.join_machine(vcis);
     for (const auto& vci : device->vcis) vci->open_inbox(device->directory.machine());
@@ -80,13 +100,25 @@ void start(ThreadLevel level) {
 void stop() {
     Device& device = the_device();
     device.helper.stop();
+    device.junctions.leave_all();
     if (device.netmod) leave_network_together(device);
     sweep_abandoned_requests();
     device.activities.clear();
     // The VCIs' pools stay, since a request that the user never completed may yet be released.
     for (const auto& vci : device.vcis) vci->close();
-    if (device.netmod) device.netmod->finalize();
-    device.netmod = nullptr;
+    device.junctions.clear();
+    if (const netmod::Netmod* table = device.netmod.exchange(nullptr)) table->finalize();
+}
+
+std::vector<std::string> open_network(bool is_one_host, int processes) {
+    Device& device = the_device();
+    const std::lock_guard guard(device.netmod_start);
+    if (!device.netmod) start_netmod(device, is_one_host, processes);
+    if (device.netmod_keeps_to_loopback && !is_one_host)
+        throw Error(ErrorClass::other,
+                    "its netmod keeps to loopback, as METHANE_NODES or METHANE_SHM=off started it within one "
+                    "machine, so it cannot reach another");
+    return own_addresses(device);
 }
 
 void fail_job(std::string_view reason) {
@@ -96,7 +128,51 @@ void fail_job(std::string_view reason) {
 
 Job own_job() { return {0, the_device().directory.size()}; }
 ProcessId own_process() { return the_device().directory.rank(); }
-int node_of(ProcessId process) { return the_device().directory.node_of(process); }
-bool shares_memory_with(ProcessId process) { return the_device().directory.shares_memory_with(process); }
+
+ProcessName name_of(ProcessId process) {
+    if (is_of_own_job(process)) return {the_device().job, process};
+    return the_device().junctions.of(process).card_of(process).name();
+}
+
+std::string describe(ProcessId process) {
+    return fmt::format("rank {}{}", name_of(process).rank,
+                       is_of_own_job(process) ? "" : " of a connected job");
+}
+
+std::vector<ProcessId> aliases_of(ProcessId process) {
+    if (!running_device || is_of_own_job(process)) return {};
+    return the_device().junctions.aliases_of(process);
+}
+
+int node_of(ProcessId process) {
+    if (is_of_own_job(process)) return the_device().directory.node_of(process);
+    return the_device().junctions.of(process).node_of(process);
+}
+
+bool shares_memory_with(ProcessId process) {
+    if (is_of_own_job(process)) return the_device().directory.shares_memory_with(process);
+    return the_device().junctions.of(process).shares_memory_with(process);
+}
+
+int vci_count(ProcessId process) {
+    if (is_of_own_job(process)) return the_device().directory.vci_count(process);
+    return the_device().junctions.of(process).card_of(process).vcis;
+}
+
+std::string network_address(ProcessId process, int vci) {
+    Device& device = the_device();
+    if (!is_of_own_job(process)) {
+        const Junction& junction = device.junctions.of(process);
+        return junction.network_addresses[process - junction.first()][vci];
+    }
+    if (device.directory.needs_network()) return device.directory.network_address(process, vci);
+    return device.junctions.network_address_in_own_job(process, vci);
+}
+
+Seat seat_in_junction(ProcessId process) {
+    Junction& junction = the_device().junctions.of(process);
+    const int index = junction.seat_of(process);
+    return {junction.machine(), index, junction.kernel_copier(index)};
+}
 
 }  // namespace methane::device

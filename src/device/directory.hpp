@@ -29,7 +29,8 @@ public:
     int node_of(ProcessId process) const;
     bool shares_memory_with(ProcessId process) const;
     bool needs_network() const;
-    bool is_one_machine() const { return static_cast<int>(machine_ranks_.size()) == size_; }
+    bool is_one_machine() const { return machine_ranks() == size_; }
+    int machine_ranks() const { return static_cast<int>(machine_ranks_.size()); }
     bool is_crowded() const { return is_crowded_; }
 
     // For the processes that share memory with this one.
@@ -42,7 +43,7 @@ public:
     std::string network_address(ProcessId process, int vci);
 
 private:
-    int member_count() const { return uses_shm_ ? static_cast<int>(machine_ranks_.size()) : 1; }
+    int member_count() const { return uses_shm_ ? machine_ranks() : 1; }
 
     pmi::Client& launcher_;
     int rank_, size_;

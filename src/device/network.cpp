@@ -10,7 +10,8 @@ namespace methane::device {
 namespace {
 
 struct FrameHeader {
-    std::int32_t rank, vci;  // of the sender
+    std::uint64_t junction;        // 0 within a job
+    std::uint32_t member_and_vci;  // of the sender; within a job, the member is its rank
     std::uint32_t sequence;
 };
 
@@ -21,18 +22,14 @@ constexpr std::size_t longest_frame = 256 * kibibyte;
 constexpr int most_frames_in_flight = 16;
 
 [[noreturn]] void lose_peer(int process, const char* reason) {
-    fail_job(fmt::format("the connection to rank {} failed: {}", process, reason));
+    fail_job(fmt::format("the connection to {} failed: {}", describe(process), reason));
 }
 
 }  // namespace
 
 Network::Network(Vci& vci, const netmod::Netmod& its_table)
     : table(its_table),
-      worker(*table.open_worker(
-          {.owner = this,
-           .deliver = deliver,
-           .peer_failed = [](void*, int peer, const char* reason) noexcept { lose_peer(peer, reason); }},
-          limits)),
+      worker(*table.open_worker({.owner = this, .deliver = deliver, .peer_failed = on_peer_failed}, limits)),
       vci_(vci) {
     limits.active_message = std::min(limits.active_message, longest_frame);
 }
@@ -67,17 +64,36 @@ void Network::deliver(void* owner, netmod::Bytes frame) noexcept {
     failing_job_on_error([&] {
         require_well_formed(frame.size() >= sizeof(FrameHeader));
         const auto header = read_as<FrameHeader>(frame.data());
-        require_well_formed(header.rank >= 0 && header.rank < own_job().size && header.vci >= 0 &&
-                            header.vci < most_vcis);
-        vci.peer_at(header.rank, header.vci)
-            .connection()
-            .receive(header.sequence, frame.subspan(sizeof header));
+        const auto member = static_cast<int>(header.member_and_vci / most_vcis);
+        const auto remote_vci = static_cast<int>(header.member_and_vci % most_vcis);
+        require_well_formed(header.junction != 0 || is_of_own_job(member));
+        Peer* const peer = header.junction == 0 ? &vci.peer_at(member, remote_vci)
+                                                : vci.peer_in_junction(header.junction, member, remote_vci);
+        if (peer) peer->connection().receive(header.sequence, frame.subspan(sizeof header));
     });
+}
+
+// A job whose netmod came late does not leave the network together; its launcher reports its ranks' deaths.
+void Network::on_peer_failed(void* owner, int process, const char* reason) noexcept {
+    if (is_of_own_job(process)) {
+        if (the_device().directory.needs_network()) lose_peer(process, reason);
+        return;
+    }
+    for (Peer* peer : static_cast<Network*>(owner)->vci_.peers_of(process, 1))
+        if (!peer->is_local) peer->connection().note_failure(reason);
+}
+
+Connection::Connection(Network& network, Peer& peer)
+    : network_(network), peer_(peer), own_member_(own_process()) {
+    if (is_of_own_job(peer.process)) return;
+    const Junction& junction = the_device().junctions.of(peer.process);
+    junction_ = junction.id();
+    own_member_ = junction.own_member();
 }
 
 netmod::Endpoint& Connection::endpoint() {
     if (!endpoint_) {
-        const std::string address = the_device().directory.network_address(peer_.process, peer_.remote_vci);
+        const std::string address = network_address(peer_.process, peer_.remote_vci);
         endpoint_ = network_.table.connect(network_.worker, address, peer_.process);
     }
     return *endpoint_;
@@ -112,22 +128,27 @@ void Connection::publish(PacketKind kind, std::span<const std::byte> header, std
 void Connection::flush() {
     if (!frame_) return;
     Frame& frame = *std::exchange(frame_, nullptr);
-    const FrameHeader header{own_process(), peer_.vci.index, next_sent_++};
+    const FrameHeader header{junction_, static_cast<std::uint32_t>(own_member_ * most_vcis + peer_.vci.index),
+                             next_sent_++};
     std::memcpy(frame.bytes.get(), &header, sizeof header);
     ++frames_in_flight_;
     ++network_.frames_in_flight_;
     network_.filling_.remove(*this);
     flushed_at_poll_ = network_.polls_;
     network_.expect_answer();
-    if (network_.table.send_active(endpoint(), {frame.bytes.get(), frame.size}, frame) ==
-        netmod::Posted::done)
+    if (is_mute_ || network_.table.send_active(endpoint(), {frame.bytes.get(), frame.size}, frame) ==
+                        netmod::Posted::done)
         on_sent(frame, nullptr);
 }
 
 void Connection::on_sent(netmod::Completion& completion, const char* failure) noexcept {
     auto& frame = static_cast<Frame&>(completion);
     Connection& connection = *frame.connection;
-    if (failure && !the_device().is_stopping) lose_peer(connection.peer_.process, failure);
+    if (failure && !the_device().is_stopping) {
+        const bool loses_data = !frame.settlements.empty() && !connection.has_heard_farewell_;
+        if (connection.junction_ == 0 || loses_data) lose_peer(connection.peer_.process, failure);
+        connection.note_failure(failure);
+    }
     for (const auto& [send, amount] : frame.settlements) send->settle(amount);
     frame.settlements.clear();
     --connection.frames_in_flight_;
@@ -164,6 +185,51 @@ void Connection::handle(netmod::Bytes packets) {
     }
 }
 
+void Connection::say_farewell() {
+    if (is_mute_ || !claim(0)) return;
+    publish(PacketKind::farewell, bytes_of(Reference{}), 0);
+    flush();
+    is_mute_ = true;
+}
+
+void Connection::hear_farewell() {
+    has_heard_farewell_ = true;
+    say_farewell();
+    // With the link full, the answer follows what waits for it.
+    if (!is_mute_) peer_.tell(PacketKind::farewell, Reference{});
+}
+
+Parting Connection::take_leave() {
+    flush();
+    const bool has_talked = next_sent_ != 0 || next_expected_ != 0 || !early_frames_.empty();
+    if (has_talked && !has_ended()) {
+        say_farewell();
+        return Parting::under_way;
+    }
+    if (frames_in_flight_ == 0) return Parting::complete;
+    return failure_.empty() ? Parting::under_way : Parting::abandoned;
+}
+
+void Connection::note_failure(const char* reason) {
+    if (!failure_.empty()) return;
+    failure_ = reason;
+    failure_time_ = Clock::now();
+    is_mute_ = true;
+}
+
+void Connection::end_job_if_lost() const {
+    constexpr Clock::duration time_for_farewell = 1s;
+    const bool owes_farewell = !has_heard_farewell_ && (next_sent_ != 0 || next_expected_ != 0);
+    if (owes_farewell && !failure_.empty() && Clock::now() - failure_time_ > time_for_farewell)
+        lose_peer(peer_.process, failure_.c_str());
+}
+
+void Connection::disconnect() {
+    is_mute_ = true;
+    flush();
+    if (endpoint_ && network_.table.disconnect) network_.table.disconnect(*endpoint_);
+}
+
 netmod::Completion& PayloadCompletion::expect(Transfer& owner, Count bytes) {
     transfer = &owner;
     size = bytes;
@@ -175,7 +241,7 @@ netmod::Completion& PayloadCompletion::expect(Transfer& owner, Count bytes) {
     return *this;
 }
 
-const netmod::Netmod* active_netmod() { return running_device ? running_device->netmod : nullptr; }
+const netmod::Netmod* active_netmod() { return running_device ? running_device->netmod.load() : nullptr; }
 
 NetworkAccess::NetworkAccess(Team& team) : team_(team), guard_(team.vci().lock) {
     team.vci().network->expect_answer();

@@ -5,9 +5,11 @@
 #include <algorithm>
 #include <map>
 #include <memory>
+#include <string>
 #include <utility>
 #include <vector>
 
+#include "base/clock.hpp"
 #include "base/intrusive_list.hpp"
 #include "device/packet.hpp"
 #include "netmod/netmod.hpp"
@@ -18,6 +20,13 @@ class Connection;
 class Peer;
 class Send;
 class Vci;
+
+// How far this process is with taking leave of a peer in another job.
+enum class Parting {
+    under_way,
+    abandoned,  // the peer has gone, and left something unfinished
+    complete,
+};
 
 struct Frame : netmod::Completion {
     struct Settlement {
@@ -59,6 +68,7 @@ private:
     friend class Connection;
 
     static void deliver(void* owner, netmod::Bytes frame) noexcept;
+    static void on_peer_failed(void* owner, int process, const char* reason) noexcept;
     Frame& take_frame();
     void flush_all();
     void handle_postponed();
@@ -96,7 +106,7 @@ private:
 // The frames to and from one peer.
 class Connection : public ListLinks<Connection> {
 public:
-    Connection(Network& network, Peer& peer) : network_(network), peer_(peer) {}
+    Connection(Network& network, Peer& peer);
 
     netmod::Endpoint& endpoint();
     Count largest_payload() const;
@@ -117,18 +127,35 @@ public:
     // Handles the frames that were put aside and whose turn has come.
     void catch_up();
 
+    // For a peer in another job. Whoever is done first says farewell, and the other answers with its own.
+    // Until then neither closes, as the network may drop what is on its way to or from a closed endpoint.
+    Parting take_leave();
+    void hear_farewell();
+    // The peer's exit may be seen before its farewell, so a failure only counts after a while.
+    void note_failure(const char* reason);
+    void end_job_if_lost() const;
+    bool has_ended() const { return has_heard_farewell_ || !failure_.empty(); }
+    void disconnect();
+
 private:
+    void say_farewell();
     static void on_sent(netmod::Completion& frame, const char* failure) noexcept;
     void handle(netmod::Bytes packets);
 
     Network& network_;
     Peer& peer_;
+    std::uint64_t junction_ = 0;  // as in a frame's header
+    int own_member_;
     netmod::Endpoint* endpoint_ = nullptr;
     Frame* frame_ = nullptr;  // being filled
     int frames_in_flight_ = 0;
     std::uint64_t flushed_at_poll_ = 0;
     std::uint32_t next_sent_ = 0, next_expected_ = 0;
     std::map<std::uint32_t, std::vector<std::byte>> early_frames_;
+    bool has_heard_farewell_ = false;
+    bool is_mute_ = false;  // after its farewell or a failure, frames are dropped
+    std::string failure_;
+    Clock::time_point failure_time_;
 };
 
 }  // namespace methane::device

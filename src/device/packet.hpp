@@ -27,6 +27,7 @@ enum class PacketKind : std::uint8_t {
     settled,    // the send may count `amount` as done: the receiver read it itself, or has no room for it
     retracted,  // as `settled`, and the cancellation won
     credit,     // `amount` more bytes may be sent unasked
+    farewell,   // between jobs, on the network: the last packet that its sender sends
 };
 
 // What a message is matched by.

@@ -8,18 +8,20 @@ namespace methane::device {
 namespace {
 
 // Generous, because programs that lean on buffering are common, though the standard calls them unsafe.
-Count credit_per_peer(int job_size) {
-    return std::clamp(128 * mebibyte / job_size, 256 * kibibyte, Peer::most_credit);
+Count credit_for(ProcessId process) {
+    const int senders = is_of_own_job(process) ? own_job().size : the_device().junctions.of(process).size();
+    return std::clamp(128 * mebibyte / senders, 256 * kibibyte, Peer::most_credit);
 }
 
 }  // namespace
 
 Peer::Peer(Vci& its_vci, ProcessId its_process, int its_remote_vci)
-    : credit(credit_per_peer(own_job().size)),
+    : credit(credit_for(its_process)),
       vci(its_vci),
       process(its_process),
       remote_vci(its_remote_vci),
       is_local(shares_memory_with(its_process)),
+      comes_first(name_of(its_process) < name_of(own_process())),
       repayment_(credit / 4) {}
 
 Connection& Peer::connection() {
@@ -44,8 +46,8 @@ Count Peer::fragment_size(Count size, bool is_awaited) {
 
 void Peer::open_ring() {
     if (ring.is_open()) return;
-    Directory& directory = the_device().directory;
-    ring.open(directory.machine(), vci.index, directory.member_of(process), remote_vci);
+    const Seat seat = seat_of(process);
+    ring.open(seat.machine, vci.index, seat.index, remote_vci);
 }
 
 std::byte* Peer::claim(std::size_t size, const std::byte* source) {

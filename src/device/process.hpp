@@ -1,15 +1,26 @@
 // The processes that this one knows of, and the device's life cycle.
 #pragma once
 
+#include <compare>
 #include <cstdint>
+#include <string>
+#include <vector>
 
 #include "base/constants.hpp"
 
 namespace methane::device {
 
-// A local name for a (job, rank) pair. Each job's ranks have consecutive ids, and this process's job comes
-// first.
+// A local name for a (job, rank) pair. This job's ranks are their own ids. A process of another job gets a
+// higher one each time that it is met, and no id is used twice.
 using ProcessId = int;
+
+// The same in every job.
+struct ProcessName {
+    std::uint64_t job;
+    int rank;
+
+    auto operator<=>(const ProcessName&) const = default;
+};
 
 struct Job {
     ProcessId first;
@@ -24,7 +35,14 @@ void stop();
 Job own_job();
 ProcessId own_process();
 
-// Equal for the processes of one node, and on every process that asks. METHANE_NODES splits a machine.
+inline bool is_of_own_job(ProcessId process) { return process < own_job().size; }
+ProcessName name_of(ProcessId process);
+// For messages: "rank 3", or "rank 3 of a connected job".
+std::string describe(ProcessId process);
+// The other ids of a process that has been met more than once.
+std::vector<ProcessId> aliases_of(ProcessId process);
+
+// Equal for a team's processes on one node. METHANE_NODES splits a machine.
 int node_of(ProcessId process);
 // Whether traffic to that process goes through shared memory. With METHANE_SHM=off, only this one's does.
 bool shares_memory_with(ProcessId process);

@@ -18,7 +18,19 @@ ProcessMap::ProcessMap(std::vector<ProcessId> processes) : size_(static_cast<int
     table_ = std::make_shared<const Table>(Table{std::move(processes), std::move(ranks)});
 }
 
+ProcessId ProcessMap::highest() const {
+    if (size_ == 0) return -1;
+    return table_ ? (*this)[table_->ranks_by_process.back()] : std::max(first_, (*this)[size_ - 1]);
+}
+
 int ProcessMap::rank_of(ProcessId process) const {
+    if (const int rank = rank_with_id(process); rank != undefined) return rank;
+    for (const ProcessId alias : aliases_of(process))
+        if (const int rank = rank_with_id(alias); rank != undefined) return rank;
+    return undefined;
+}
+
+int ProcessMap::rank_with_id(ProcessId process) const {
     if (!table_) {
         const int rank = (process - first_) / stride_;
         return rank >= 0 && rank < size_ && (*this)[rank] == process ? rank : undefined;

@@ -18,12 +18,16 @@ public:
     ProcessId operator[](int rank) const {
         return table_ ? table_->processes[rank] : first_ + rank * stride_;
     }
-    // `undefined` for a process that is not a member. O(log size).
+    // `undefined` for a process that is not a member. O(log size). Any of the process's ids finds it.
     int rank_of(ProcessId process) const;
+    // -1 if it is empty.
+    ProcessId highest() const;
 
     bool operator==(const ProcessMap& other) const;
 
 private:
+    int rank_with_id(ProcessId process) const;
+
     struct Table {
         std::vector<ProcessId> processes;
         std::vector<int> ranks_by_process;

@@ -55,7 +55,7 @@ bool poll_once(Vci* vci) {
 
 int spin_count() {
     const Device& device = the_device();
-    return device.directory.is_crowded() ? 0 : device.netmod ? network_spins : spins;
+    return device.is_crowded() ? 0 : device.netmod ? network_spins : spins;
 }
 
 }  // namespace
@@ -68,7 +68,7 @@ bool poll_everything(Activities::Runner runner) { return after_polling(poll_all_
 }
 
 void came_up_empty() {
-    if (the_device().directory.is_crowded()) sched_yield();
+    if (the_device().is_crowded()) sched_yield();
 }
 
 void wake_sleepers() {
@@ -98,7 +98,8 @@ void Waiter::start_over() {
 
 [[gnu::flatten]] void Waiter::step() {
     if (sleep_) [[unlikely]] {
-        if (poll_everything(Activities::Runner::user) || !sleep_->arm() || sleep_->nap()) start_over();
+        if (poll_everything(Activities::Runner::user) || !sleep_->arm() || sleep_->nap()) return start_over();
+        if (the_device().junctions.any()) the_device().junctions.look_for_lost_peers();
     } else if (poll_once(vci_)) {
         start_over();
     } else if (spins_left_ > 0) {

@@ -13,7 +13,8 @@ void handle_packet(Peer& peer, PacketKind kind, const std::byte* header, std::sp
 // Handles a ring's records, as many as it is useful to.
 void drain(Peer& peer, shm::RingReader& ring);
 
-void drop_unexpected_messages(Vci& vci);
+// Those from the processes with ids from `first` up to `end`.
+void drop_unexpected_messages(Vci& vci, ProcessId first = 0, ProcessId end = INT32_MAX);
 
 // Sends what waits for the peer's link, until that is full. Returns whether it sent anything.
 bool send_backlog(Peer& peer);

@@ -86,7 +86,7 @@ void ask(Receive& receive, const Offer& offer, Count start, Count size, Way way,
 void fetch_through_kernel(Receive& receive, const Offer& offer) {
     Peer& peer = *receive.peer;
     const Count size = receive.unsettled, middle = size / 2;
-    const bool takes_first = own_process() < peer.process;
+    const bool takes_first = !peer.comes_first;
     const Count own_start = takes_first ? 0 : middle, own_size = takes_first ? middle : size - middle;
     ask(receive, offer, takes_first ? middle : 0, size - own_size, Way::kernel_copy);
     const std::span own_half(receive.buffer.data() + own_start, own_size);
@@ -98,7 +98,7 @@ void fetch_through_kernel(Receive& receive, const Offer& offer) {
 
 void fetch_locally(Receive& receive, const Offer& offer) {
     Peer& peer = *receive.peer;
-    if (!peer.way_chooser) peer.way_chooser = std::make_unique<WayChooser>(own_process() > peer.process);
+    if (!peer.way_chooser) peer.way_chooser = std::make_unique<WayChooser>(peer.comes_first);
     const Way way =
         peer.way_chooser->begin(receive.unsettled, can_copy_through_kernel(peer.process), Clock::now());
     receive.is_timed = true;
@@ -276,6 +276,9 @@ Receive* post(Team& team, const Buffer& buffer, Address from, Activity* observer
         case PacketKind::settled: return settle_send(peer, reference, false);
         case PacketKind::retracted: return settle_send(peer, reference, true);
         case PacketKind::credit: peer.credit += reference.amount; return;
+        case PacketKind::farewell:
+            require_well_formed(!peer.is_local && !is_of_own_job(peer.process));
+            return peer.connection().hear_farewell();
     }
     require_well_formed(false);
 }
@@ -304,10 +307,12 @@ Receive* post(Team& team, const Buffer& buffer, Address from, Activity* observer
     ring.release();
 }
 
-void drop_unexpected_messages(Vci& vci) {
-    while (MatchEntry* arrival = vci.unexpected.oldest()) {
-        vci.unexpected.remove(*arrival);
-        free_arrival(static_cast<Arrival&>(*arrival));
+void drop_unexpected_messages(Vci& vci, ProcessId first, ProcessId end) {
+    for (MatchEntry* next = vci.unexpected.oldest(); next;) {
+        auto& arrival = static_cast<Arrival&>(*std::exchange(next, next->newer));
+        if (arrival.peer.process < first || arrival.peer.process >= end) continue;
+        vci.unexpected.remove(arrival);
+        free_arrival(arrival);
     }
 }
 

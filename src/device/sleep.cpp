@@ -8,6 +8,15 @@
 #include "device/device.hpp"
 
 namespace methane::device {
+namespace {
+
+void ask_for_rings(bool wanted) {
+    Device& device = the_device();
+    device.directory.machine().doorbell().ask_for_ring(wanted);
+    if (device.junctions.any()) device.junctions.ask_for_rings(wanted);
+}
+
+}  // namespace
 
 void Sleepers::wake_all() {
     const std::lock_guard guard(mutex_);
@@ -28,7 +37,7 @@ Sleep::Sleep() {
     sleepers.alarms_.push_back(alarm_.get());
     sleepers.any_ = true;
     ++sleepers.count_;
-    the_device().directory.machine().doorbell().ask_for_ring(true);
+    ask_for_rings(true);
 }
 
 Sleep::~Sleep() {
@@ -38,7 +47,7 @@ Sleep::~Sleep() {
     if (std::erase(sleepers.alarms_, alarm_.get()) == 0) eventfd_read(alarm_.get(), &soundings);
     sleepers.any_ = !sleepers.alarms_.empty();
     sleepers.spare_alarms_.push_back(std::move(alarm_));
-    if (--sleepers.count_ == 0) the_device().directory.machine().doorbell().ask_for_ring(false);
+    if (--sleepers.count_ == 0) ask_for_rings(false);
 }
 
 bool Sleep::arm() {
@@ -47,7 +56,7 @@ bool Sleep::arm() {
                 {device.launcher.descriptor(), POLLRDHUP, 0},
                 {alarm_.get(), POLLIN, 0}};
     for (const auto& vci : device.vcis) {
-        if (!vci->is_in_use || !vci->network) continue;
+        if (!vci->is_in_use || !device.netmod) continue;
         const BiasedGuard guard(vci->lock);
         const Network& network = *vci->network;
         // Not every transport signals that it has room again.

@@ -9,6 +9,7 @@
 
 namespace methane::device {
 
+class Junction;
 class Vci;
 
 // The part of a communicator that messages need. Making one is local and allocates no shared memory.
@@ -21,6 +22,7 @@ public:
 
     // This process must be among `members`. Both groups of an inter-communicator use one context.
     Team(Context context, ProcessMap members, const std::optional<ProcessMap>& remote = std::nullopt);
+    ~Team() override;
 
     Context context() const { return context_; }
     int rank() const { return rank_; }
@@ -32,6 +34,9 @@ public:
     const ProcessMap& peers(Lane lane) const { return lane == Lane::local_collective ? members_ : peers_; }
     Vci& vci() const { return vci_; }
 
+    // Null unless it spans jobs.
+    Junction* junction() const { return junction_.get(); }
+
     std::unique_ptr<Attachment> collectives;
 
 private:
@@ -40,6 +45,7 @@ private:
     int rank_;
     bool is_inter_;
     Vci& vci_;
+    std::shared_ptr<Junction> junction_;
 };
 
 }  // namespace methane::device

@@ -22,6 +22,11 @@ void TransferTable::forget(TransferId id) {
     spare_ids_.push_back(id);
 }
 
+bool TransferTable::has_transfer_with(const Peer& peer) const {
+    return std::any_of(transfers_.begin(), transfers_.end(),
+                       [&](const Transfer* transfer) { return transfer && transfer->peer == &peer; });
+}
+
 Transfer& TransferTable::find(TransferId id, const Peer& peer, bool is_send) const {
     Transfer* transfer = id < transfers_.size() ? transfers_[id] : nullptr;
     require_well_formed(transfer && transfer->peer == &peer && transfer->is_send == is_send);
@@ -41,16 +46,16 @@ void Vci::close() {
     peers_with_backlog.clear();
     peers_by_stream_ = {};
     peers_.clear();
+    annexes_.clear();
     inbox_.reset();
 }
 
 Peer& Vci::peer_at(ProcessId process, int remote_vci) {
-    return peers_.try_emplace(std::int64_t{process} * most_vcis + remote_vci, *this, process, remote_vci)
-        .first->second;
+    return peers_.try_emplace(key_of(process, remote_vci), *this, process, remote_vci).first->second;
 }
 
 Peer& Vci::meet(ProcessId process, int stream) {
-    const int remote_vci = stream == 0 ? 0 : stream % the_device().directory.vci_count(process);
+    const int remote_vci = stream == 0 ? 0 : stream % vci_count(process);
     std::vector<Peer*>& known = peers_by_stream_[stream];
     known.resize(std::max<std::size_t>(known.size(), process + 1));
     return *(known[process] = &peer_at(process, remote_vci));
@@ -66,13 +71,11 @@ bool Vci::send_backlogs() {
     return sent;
 }
 
-Peer& Vci::writer_of(const shm::RingReader& ring) {
-    const shm::RingControl& origin = ring.control();
-    return peer_at(the_device().directory.process_of(origin.writer), origin.writer_inbox);
-}
+ProcessId Vci::rank_at_seat(int seat) { return the_device().directory.process_of(seat); }
 
 bool Vci::poll_links(bool rings_were_busy, bool thorough) {
-    bool happened = network && network->poll(rings_were_busy, thorough);
+    bool happened = !annexes_.empty() && poll_annexes(thorough);
+    if (network) happened |= network->poll(rings_were_busy || happened, thorough);
     if (!peers_with_backlog.empty()) happened |= send_backlogs();
     if (network) happened |= network->flush();
     return happened;

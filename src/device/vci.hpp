@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <list>
 #include <optional>
 #include <unordered_map>
 
@@ -11,11 +12,14 @@
 
 namespace methane::device {
 
+class Junction;
+
 // The transfers that peers may name in packets.
 class TransferTable {
 public:
     TransferId id_of(Transfer& transfer);
     void forget(TransferId id);
+    bool has_transfer_with(const Peer& peer) const;
     // These throw unless `peer` has such a transfer with this id.
     Send& send(TransferId id, const Peer& peer) const { return static_cast<Send&>(find(id, peer, true)); }
     Receive& receive(TransferId id, const Peer& peer) const {
@@ -48,15 +52,20 @@ public:
     }
     Peer& peer_at(ProcessId process, int remote_vci);
 
+    // For the peers of other jobs; see annex.cpp.
+    void open_annex(Junction& junction);
+    // Null if the junction has gone.
+    Peer* peer_in_junction(std::uint64_t id, int member, int remote_vci);
+    std::vector<Peer*> peers_of(ProcessId first, int count);
+    void look_for_lost_peers(const Junction& junction);
+    // Call it until the parting is complete; only then may the annex close.
+    Parting take_leave(Junction& junction);
+    void close_annex(const Junction& junction);
+
     // Returns whether anything happened. `thorough` leaves nothing for later, as is needed before sleeping.
     bool poll(bool thorough) {
-        if (thorough) inbox_->check_unwatched_rings();
-        const bool rings_were_busy = inbox_->poll([this](shm::Inbox::Source& source) {
-            if (!source.user) [[unlikely]]
-                source.user = &writer_of(source.ring);
-            drain(*static_cast<Peer*>(source.user), source.ring);
-        });
-        const bool has_more_to_do = network || !peers_with_backlog.empty();
+        const bool rings_were_busy = poll_inbox(*inbox_, thorough, rank_at_seat);
+        const bool has_more_to_do = network || !peers_with_backlog.empty() || !annexes_.empty();
         return (has_more_to_do && poll_links(rings_were_busy, thorough)) || rings_were_busy;
     }
     // True once in many polls: a thread that keeps to this VCI must look after the others too.
@@ -93,13 +102,37 @@ public:
     std::atomic<bool> is_in_use{false};  // by a team; until then it is not polled
 
 private:
+    struct Annex {
+        Annex(Junction& its_junction, int vci);
+
+        Junction& junction;
+        shm::Inbox inbox;
+    };
+
+    template <typename ProcessAtSeat>
+    bool poll_inbox(shm::Inbox& inbox, bool thorough, ProcessAtSeat process_at_seat) {
+        if (thorough) inbox.check_unwatched_rings();
+        return inbox.poll([&](shm::Inbox::Source& source) {
+            if (!source.user) [[unlikely]] {
+                const shm::RingControl& origin = source.ring.control();
+                source.user = &peer_at(process_at_seat(origin.writer), origin.writer_inbox);
+            }
+            drain(*static_cast<Peer*>(source.user), source.ring);
+        });
+    }
+    static std::int64_t key_of(ProcessId process, int remote_vci) {
+        return std::int64_t{process} * most_vcis + remote_vci;
+    }
+
     Peer& meet(ProcessId process, int stream);
-    Peer& writer_of(const shm::RingReader& ring);
+    static ProcessId rank_at_seat(int seat);
+    bool poll_annexes(bool thorough);
     bool poll_links(bool rings_were_busy, bool thorough);
     bool send_backlogs();
 
     std::atomic<std::uint32_t> polls_{0}, polls_at_last_look_{0};
     std::optional<shm::Inbox> inbox_;
+    std::list<Annex> annexes_;
     std::array<std::vector<Peer*>, most_vcis> peers_by_stream_;
     std::unordered_map<std::int64_t, Peer> peers_;
 };

@@ -97,7 +97,7 @@ void Window::share_memory(device::Team& parent, const std::vector<Member>& membe
         Count missing_bytes;
     } own{{}, members[team_->rank()].lacks_memory ? members[team_->rank()].size : 0};
     if (leads_node) try {
-            block_ = SharedBlock::create(block_size, static_cast<int>(neighbors_.size()));
+            block_ = SharedBlock::create(parent, block_size, static_cast<int>(neighbors_.size()));
             own.extent = block_.extent();
         } catch (const Error&) {  // all ranks must fail together
             own.missing_bytes = block_size;
@@ -129,7 +129,7 @@ void Window::share_memory(device::Team& parent, const std::vector<Member>& membe
             target.memory = member.is_in_block ? block_.data() + offsets[neighbor]
                                                : reinterpret_cast<std::byte*>(member.address);
         // Where ranks take turns on the cores, nobody is there to watch a slot.
-        if (!member.is_in_block && !device::is_crowded())
+        if (!member.is_in_block && !device::is_crowded(parent))
             target.slot = reinterpret_cast<Slot*>(block_.data() + offsets[neighbor]);
         ++neighbor;
     }

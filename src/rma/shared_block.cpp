@@ -9,6 +9,7 @@
 
 #include "base/concurrency.hpp"
 #include "base/error.hpp"
+#include "device/team.hpp"
 
 namespace methane::rma {
 namespace {
@@ -52,11 +53,11 @@ Spares& spares() {
 
 }  // namespace
 
-SharedBlock SharedBlock::create(Count bytes, int holders) {
+SharedBlock SharedBlock::create(const device::Team& team, Count bytes, int holders) {
     const auto size = static_cast<std::uint64_t>(bytes);
     std::optional<SharedBlock> block = spares().take([&](const SharedBlock& spare) {
-        return spare.is_own_ && size <= spare.extent_.size && spare.extent_.size / 4 <= size &&
-               spare.holders() == 1;
+        return !team.junction() && spare.is_own_ && size <= spare.extent_.size &&
+               spare.extent_.size / 4 <= size && spare.holders() == 1;
     });
     if (block) {
         std::memset(block->data(), 0, size);
@@ -65,7 +66,7 @@ SharedBlock SharedBlock::create(Count bytes, int holders) {
         const Count installed = sysconf(_SC_PHYS_PAGES) * getpagesize();
         if (bytes > installed)
             throw Error(ErrorClass::no_mem, "the node has only {} bytes of memory", installed);
-        block = join(device::reserve_shared(bytes));
+        block = join(device::reserve_shared(team, bytes));
         block->is_own_ = true;
     }
     block->holders() = holders;
@@ -74,8 +75,10 @@ SharedBlock SharedBlock::create(Count bytes, int holders) {
 
 // No two extents ever have the same offset, so a spare mapping cannot be mistaken for another.
 SharedBlock SharedBlock::join(device::SharedExtent extent) {
-    if (auto spare = spares().take([&](const auto& each) { return each.extent_.offset == extent.offset; }))
-        return std::move(*spare);
+    const auto is_same = [&](const SharedBlock& each) {
+        return extent.segment == 0 && each.extent_.offset == extent.offset;
+    };
+    if (auto spare = spares().take(is_same)) return std::move(*spare);
     SharedBlock block;
     block.extent_ = extent;
     block.mapping_ = device::map_shared(extent);
@@ -88,7 +91,8 @@ void SharedBlock::drop_hold() {
 
 void SharedBlock::let_go() {
     SharedBlock block = std::move(*this);
-    const bool is_kept = block.extent_.size <= largest_spare;
+    // A spare from another job's memory would keep all of that alive.
+    const bool is_kept = block.extent_.size <= largest_spare && block.extent_.segment == 0;
     if (!is_kept || !block.is_own_) block.drop_hold();
     if (!is_kept) return;
     std::optional<SharedBlock> oldest = spares().add(std::move(block));

@@ -15,7 +15,7 @@ public:
     static constexpr Count header_size = 128;
 
     // For a node's first rank. Each of the other `holders` - 1 must join.
-    static SharedBlock create(Count bytes, int holders);
+    static SharedBlock create(const device::Team& team, Count bytes, int holders);
     static SharedBlock join(device::SharedExtent extent);
 
     SharedBlock() = default;

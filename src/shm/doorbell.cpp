@@ -1,9 +1,19 @@
 #include "shm/doorbell.hpp"
 
+#include <fcntl.h>
+
 namespace methane::shm {
 
-Doorbell::Doorbell(Button& own) : own_(own), socket_(open_local_socket(SOCK_DGRAM | SOCK_NONBLOCK)) {
-    own_.name = bind_to_fresh_name(socket_);
+Doorbell::Doorbell(Button& own, const Doorbell* same)
+    : own_(own),
+      socket_(same ? Descriptor(fcntl(same->descriptor(), F_DUPFD_CLOEXEC, 0), "copy a socket")
+                   : open_local_socket(SOCK_DGRAM | SOCK_NONBLOCK)) {
+    own_.name = same ? same->own_.name : bind_to_fresh_name(socket_);
+}
+
+bool Doorbell::has_owner(const Button& button) {
+    const Descriptor probe = open_local_socket(SOCK_DGRAM);
+    return connect(probe.get(), button.name.generic(), button.name.length) == 0 || errno != ECONNREFUSED;
 }
 
 void Doorbell::silence() const {

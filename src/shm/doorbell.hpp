@@ -20,7 +20,11 @@ public:
         SocketName name;
     };
 
-    explicit Doorbell(Button& own);
+    // With `same`, this is one more button for that bell.
+    explicit Doorbell(Button& own, const Doorbell* same = nullptr);
+
+    // False once the button's process has ended.
+    static bool has_owner(const Button& button);
 
     int descriptor() const { return socket_.get(); }
     void ask_for_ring(bool wanted) { own_.wanted.store(wanted); }

@@ -23,7 +23,7 @@ Machine::Machine(Descriptor file, int size, int own_index, const Entry& entry)
       own_index_(own_index),
       roster_(map_roster()),
       members_(reinterpret_cast<Member*>(roster_.data() + sizeof(Lobby))),
-      doorbell_(members_[own_index].button) {
+      doorbell_(members_[own_index].button, entry.doorbell) {
     Member& own = member(own_index);
     own.identity = KernelCopier::own_identity();
     own.inboxes = entry.inboxes;

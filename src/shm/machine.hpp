@@ -20,8 +20,9 @@ struct Member {
     } knocks[most_inboxes];
     KernelCopier::Identity identity;
     int inboxes;
-    int only_cpu;      // or -1
-    double cpu_quota;  // in cores
+    int only_cpu;                // or -1
+    double cpu_quota;            // in cores
+    std::atomic<bool> has_left;  // in good order, so its end is no failure
 };
 
 // The processes that share one segment, numbered from 0.
@@ -31,6 +32,7 @@ public:
         int inboxes;
         std::vector<int> cpus;
         std::optional<double> cpu_quota;
+        const Doorbell* doorbell = nullptr;  // if the process has one already
     };
 
     // Collective: returns when every member has shown itself. `file` is new, and the same for all.

@@ -11,6 +11,7 @@ namespace methane::shm {
 // A page-aligned piece of a segment.
 struct Extent {
     std::uint64_t offset = 0, size = 0;
+    std::uint64_t segment = 0;  // for callers that have several
 };
 
 // Owns an extent's addresses in this process.

@@ -4,9 +4,12 @@
 #include <functional>
 #include <map>
 #include <mutex>
+#include <optional>
 #include <vector>
 
 #include "base/error.hpp"
+#include "device/other_jobs.hpp"
+#include "device/team.hpp"
 
 namespace methane::coll::node {
 namespace {
@@ -35,6 +38,7 @@ Arena& the_arena() {
 }
 
 MappingPtr mapping_of(Arena& arena, device::SharedExtent extent) {
+    if (extent.segment != 0) return std::make_shared<const device::SharedMapping>(device::map_shared(extent));
     if (const auto known = arena.mappings.find(extent.offset); known != arena.mappings.end())
         return known->second;
     const auto is_idle = [](const auto& entry) { return entry.second.use_count() == 1; };
@@ -44,7 +48,16 @@ MappingPtr mapping_of(Arena& arena, device::SharedExtent extent) {
     return arena.mappings[extent.offset] = std::move(mapping);
 }
 
-const OwnBoard* find_or_make(Arena& arena, const Geometry& geometry) {
+std::optional<OwnBoard> make_board(Arena& arena, const device::Team& team, const Geometry& geometry) {
+    try {
+        const device::SharedExtent extent = device::reserve_shared(team, geometry.bytes());
+        return OwnBoard{geometry, extent, mapping_of(arena, extent)};
+    } catch (const Error&) {
+        return std::nullopt;  // messages serve as well
+    }
+}
+
+const OwnBoard* find_or_make(Arena& arena, const device::Team& team, const Geometry& geometry) {
     std::vector<OwnBoard>& boards = arena.own_boards;
     for (const OwnBoard& board : boards) {
         if (board.geometry == geometry && board.is_free()) return &board;
@@ -55,13 +68,8 @@ const OwnBoard* find_or_make(Arena& arena, const Geometry& geometry) {
         device::discard_shared(misfit->extent);
         boards.erase(misfit);
     }
-    try {
-        const device::SharedExtent extent = device::reserve_shared(geometry.bytes());
-        boards.push_back({geometry, extent, mapping_of(arena, extent)});
-        return &boards.back();
-    } catch (const Error&) {
-        return nullptr;  // messages serve as well
-    }
+    std::optional<OwnBoard> board = make_board(arena, team, geometry);
+    return board ? &boards.emplace_back(std::move(*board)) : nullptr;
 }
 
 // Returns the first step, which is past any that earlier tenants can have posted.
@@ -77,20 +85,30 @@ Step hand_over(const OwnBoard& board) {
 
 }  // namespace
 
-Grant lend_board(const Geometry& geometry, bool is_for_persistent_call) {
+Grant lend_board(const device::Team& team, const Geometry& geometry, bool is_for_persistent_call) {
     Arena& arena = the_arena();
     const std::lock_guard guard(arena.mutex);
+    if (team.junction()) {
+        const std::optional<OwnBoard> board =
+            is_for_persistent_call ? std::nullopt : make_board(arena, team, geometry);
+        return board ? Grant{board->extent, hand_over(*board)} : Grant{};
+    }
     const std::size_t lent = std::count_if(arena.own_boards.begin(), arena.own_boards.end(),
                                            [](const OwnBoard& board) { return !board.is_free(); });
     if (is_for_persistent_call && lent >= most_own_boards / 2) return {};
-    const OwnBoard* board = find_or_make(arena, geometry);
+    const OwnBoard* board = find_or_make(arena, team, geometry);
     return board ? Grant{board->extent, hand_over(*board)} : Grant{};
 }
 
-Lease::Lease(const Grant& grant) {
+Lease::Lease(const Grant& grant) : extent_(grant.extent) {
     Arena& arena = the_arena();
     const std::lock_guard guard(arena.mutex);
     mapping_ = mapping_of(arena, grant.extent);
+}
+
+Lease::~Lease() {
+    const bool is_last = header_of(memory()).tenants.fetch_sub(1, std::memory_order_release) == 1;
+    if (is_last && extent_.segment != 0 && device::knows_other_jobs()) device::discard_shared(extent_);
 }
 
 void close_arena() {

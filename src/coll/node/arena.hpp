@@ -18,19 +18,20 @@ struct Grant {
 };
 
 // An empty grant if all boards are taken. Persistent calls, of which a program may have any number, get only
-// half of them.
-Grant lend_board(const Geometry& geometry, bool is_for_persistent_call);
+// half of them. A team that spans jobs gets a board of its own, which goes with its last lease.
+Grant lend_board(const device::Team& team, const Geometry& geometry, bool is_for_persistent_call);
 
 // One rank's hold on a board. Every rank of the geometry makes one, and ends it whenever it likes.
 class Lease {
 public:
     explicit Lease(const Grant& grant);
     Lease(const Lease&) = delete;
-    ~Lease() { header_of(memory()).tenants.fetch_sub(1, std::memory_order_release); }
+    ~Lease();
 
     std::byte* memory() const { return mapping_->data(); }
 
 private:
+    device::SharedExtent extent_;
     std::shared_ptr<const device::SharedMapping> mapping_;
 };
 

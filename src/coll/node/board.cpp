@@ -32,7 +32,7 @@ Board::Board(const View& view, const Grant& grant, const Geometry& geometry, int
       all_finished_(grant.first_step - 1),
       longest_post_(whole_lines(geometry.pool_bytes / segments)),
       longest_share_(whole_lines(longest_post_ / size_)),
-      is_crowded_(device::is_crowded()),
+      is_crowded_(device::is_crowded(*view.call().team())),
       processes_(size_),
       pool_(memory_ + geometry.pool_start(rank_)),
       pool_bytes_(geometry.pool_bytes),

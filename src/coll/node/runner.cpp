@@ -31,7 +31,8 @@ Task Tenancy::ask_for_board(View view) {
     const CollectiveSettings& settings = settings_of(view);
     const Geometry geometry{view.size(), *settings.shm_pool / pool_chunk * pool_chunk};
     Grant grant;
-    if (view.rank() == 0) grant = lend_board(geometry, view.call().form() == Form::persistent);
+    if (view.rank() == 0)
+        grant = lend_board(*view.call().team(), geometry, view.call().form() == Form::persistent);
     const Bcast announcement{bytes_at(&grant, sizeof grant), 0};
     co_await by_messages(view, announcement);
     if (grant) {

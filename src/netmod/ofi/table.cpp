@@ -77,6 +77,7 @@ constexpr Netmod table = {
     .connect = [](Worker& worker, const std::string& address, int peer) -> Endpoint* {
         return &own(worker).connect(address, peer);
     },
+    .disconnect = [](Endpoint& endpoint) { own(endpoint).worker.disconnect(own(endpoint)); },
     .expect_disconnects = [](Worker& worker) { own(worker).expect_disconnects(); },
     .send_active = send_active,
     .receive_payload = receive_payload,

@@ -88,6 +88,15 @@ OfiEndpoint& OfiWorker::connect(const std::string& address, int peer) {
     return endpoints_.emplace_back(OfiEndpoint{{}, *this, peer, inserted});
 }
 
+// Endpoints to the same peer may share an entry of the address vector.
+void OfiWorker::disconnect(OfiEndpoint& endpoint) {
+    fi_addr_t address = endpoint.address;
+    endpoints_.remove_if([&](const OfiEndpoint& each) { return &each == &endpoint; });
+    const auto uses_entry = [&](const OfiEndpoint& each) { return each.address == address; };
+    if (std::none_of(endpoints_.begin(), endpoints_.end(), uses_entry))
+        fi_av_remove(addresses_.get(), &address, 1, 0);
+}
+
 Posted OfiWorker::start(const Operation& operation) {
     if (spare_operations_.empty()) spare_operations_.push_back(&operations_.emplace_back());
     Operation& started = *spare_operations_.back() = operation;

@@ -69,6 +69,7 @@ public:
 
     std::string address() const;
     OfiEndpoint& connect(const std::string& address, int peer);
+    void disconnect(OfiEndpoint& endpoint);
     void expect_disconnects() { expecting_disconnects_ = true; }
 
     // Posts a copy of the operation, now or once libfabric has room. Its completion runs in progress().
@@ -110,7 +111,7 @@ private:
     std::unique_ptr<std::byte[]> inbox_;
     std::deque<Operation> operations_;
     std::vector<Operation*> spare_operations_;
-    std::deque<OfiEndpoint> endpoints_;
+    std::list<OfiEndpoint> endpoints_;
     Backlog inbox_backlog_;
     std::vector<Backlog*> backlogs_;  // those that are not empty
     std::vector<Refusal> refusals_;
