@@ -10,7 +10,9 @@
 #include <mutex>
 
 #include "base/log.hpp"
-#include "base/setting.hpp"
+#include "base/settings.hpp"
+#include "pmi/pmix_plugin.hpp"
+#include "pmi/traces.hpp"
 #include "pmi/wire.hpp"
 #include "pmi/wire_client.hpp"
 
@@ -108,15 +110,55 @@ void flush_output_by_line() {
     std::fflush(stdout);
 }
 
-std::unique_ptr<Client> join_job() {
-    if (!std::getenv("PMI_FD")) return std::make_unique<Singleton>();
-    const int socket = launcher_variable("PMI_FD", {.least = 0, .most = INT32_MAX});
-    if (!is_inherited_socket(socket)) return std::make_unique<Singleton>();
+std::unique_ptr<Client> connect_by_socket(Descriptor socket) {
     const int size = launcher_variable("PMI_SIZE", {.least = 1, .most = INT32_MAX});
     const int rank = launcher_variable("PMI_RANK", {.least = 0, .most = size - 1});
-    check_system(fcntl(socket, F_SETFD, FD_CLOEXEC), "keep the launcher's socket from child processes");
-    flush_output_by_line();
-    return connect_to_launcher(Descriptor(socket, "use the launcher's socket"), rank, size);
+    check_system(fcntl(socket.get(), F_SETFD, FD_CLOEXEC), "keep the launcher's socket from child processes");
+    return connect_to_launcher(std::move(socket), rank, size);
+}
+
+// Launchers nest: Hydra may start its proxies with srun, which gives them PMIx's variables. A socket that has
+// reached this process is the innermost launcher's. Returns null for a child of a rank.
+std::unique_ptr<Client> take_seat(const Seat& seat) {
+    const bool has_pmix = std::getenv("PMIX_NAMESPACE") != nullptr;
+    if (std::getenv("PMI_FD")) {
+        const int number = launcher_variable("PMI_FD", {.least = 0, .most = INT32_MAX});
+        if (is_inherited_socket(number)) return connect_by_socket({number, "use the launcher's socket"});
+        if (seat.is_taken()) return nullptr;
+        try {
+            return connect_by_socket(seat.socket_of_wrapper(number));
+        } catch (const Error&) {
+            if (!has_pmix) throw;
+        }
+    }
+    if (seat.is_taken()) return nullptr;
+    if (has_pmix && !std::getenv("PMI_PORT")) return connect_by_pmix(seat.launcher_pid());
+    throw Error(ErrorClass::other, "it offers neither PMI_FD nor PMIx");
+}
+
+std::unique_ptr<Client> join_job() {
+    const std::optional<std::string> sign = sign_of_several_tasks();
+    if (!sign && !std::getenv("PMI_FD") && !std::getenv("PMIX_NAMESPACE"))
+        return std::make_unique<Singleton>();
+    try {
+        const Seat seat;
+        if (std::unique_ptr<Client> client = take_seat(seat)) {
+            seat.take();
+            flush_output_by_line();
+            return client;
+        }
+    } catch (const Error& error) {
+        // A single task loses nothing by running alone.
+        load_settings();
+        if (sign)
+            throw Error(
+                ErrorClass::other,
+                "this process was started as one of several tasks ({}), but Methane cannot talk to their "
+                "launcher: {}. Use {}, or set METHANE_SEPARATE_JOBS=on to run each task as a job of one",
+                *sign, error.what(),
+                sign->starts_with("SLURM") ? "srun --mpi=pmi2 or --mpi=pmix" : "Methane's mpiexec");
+    }
+    return std::make_unique<Singleton>();
 }
 
 }  // namespace

@@ -2,21 +2,17 @@
 
 #include <sys/socket.h>
 
-#include <chrono>
 #include <climits>
 #include <cstdio>
 #include <cstdlib>
 #include <map>
 #include <mutex>
-#include <thread>
 
 #include "base/log.hpp"
 #include "pmi/wire.hpp"
 
 namespace methane::pmi {
 namespace {
-
-using namespace std::chrono_literals;
 
 // Slurm's stream is corrupted by a line of over 1024 bytes, so a value travels in chunks, each under a key of
 // its own. A chunk's first character says whether another follows.
@@ -74,6 +70,7 @@ public:
     }
 
     int application_number() override {
+        if (const char* const number = std::getenv(application_variable)) return std::atoi(number);
         return std::max(0, request("cmd=get_appnum", "appnum").number("appnum"));
     }
 
@@ -168,7 +165,7 @@ public:
             !channel_.send(command + " reason=" + to_hex(reason.substr(0, longest_sentence)))) {
             set_log_rank(rank_);
             log_line("{}", reason);
-            std::this_thread::sleep_for(20ms);  // Hydra drops the output that it has not yet forwarded
+            let_output_drain();
             channel_.send(command);
         }
         // Exiting first would let a peer's complaint about the loss overtake the real cause.
@@ -215,12 +212,11 @@ private:
         put("host", host);
         fence();
         std::map<std::string, int> node_by_host;
-        std::vector<Placement::Block> blocks;
-        for (int rank = 0; rank < size_; ++rank) {
-            const int node = node_by_host.try_emplace(get(rank, "host"), node_by_host.size()).first->second;
-            blocks.push_back({.first_node = node, .nodes = 1, .ranks_per_node = 1});
-        }
-        return Placement(std::move(blocks));
+        std::vector<int> node_by_rank(size_);
+        for (int rank = 0; rank < size_; ++rank)
+            node_by_rank[rank] =
+                node_by_host.try_emplace(get(rank, "host"), node_by_host.size()).first->second;
+        return Placement::of_nodes(node_by_rank);
     }
 
     std::optional<std::string> look_up(std::string_view key) {

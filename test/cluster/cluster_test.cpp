@@ -1,0 +1,225 @@
+// Jobs under real launchers, on hosts made of namespaces (hosts.sh) and in a throw-away Slurm (slurm.sh).
+// $OPEN_MPI_MPIEXEC names Open MPI's launcher, and $HYDRA another Hydra than the one in PATH.
+// CLUSTER_MATRIX=full runs every launcher with every netmod, and more programs under each.
+#include <fmt/core.h>
+#include <gmock/gmock.h>
+
+#include <cstdlib>
+
+#include "config.h"
+#include "support/shell.hpp"
+
+namespace methane::test {
+namespace {
+
+using testing::ContainsRegex;
+using testing::ElementsAre;
+using testing::HasSubstr;
+
+const std::string preamble = R"sh(
+    scripts=$(realpath "$(sed -n 's/^srcdir = //p' Makefile)")/test/cluster
+    export probe=$PWD/test/cluster/probe heat=$PWD/test/cluster/heat
+    hosts=$scripts/hosts.sh slurm=$scripts/slurm.sh
+    up() {
+        export HOSTS_DIR=$SCRATCH/hosts UCX_NET_DEVICES=eth0 FI_TCP_IFACE=eth0
+        export HYDRA_LAUNCHER=rsh HYDRA_LAUNCHER_EXEC=$hosts
+        trap '$hosts down' EXIT
+        $hosts up 4
+    }
+    on() { $hosts exec "$@"; }
+    # Each of these takes a number of ranks, which it deals out to the four hosts in turn.
+    methane() { on host1 ./mpiexec -hosts host1,host2,host3,host4 -n "$@"; }
+    hydra() { on host1 ${HYDRA:-mpiexec.hydra} -hosts host1,host2,host3,host4 -n "$@"; }
+    open_mpi() {
+        on host1 $OPEN_MPI_MPIEXEC --allow-run-as-root --bind-to none --prtemca plm_ssh_agent $hosts \
+            --host host1:2,host2:2,host3:2,host4:2 --map-by node -x UCX_TLS -x UCX_NET_DEVICES -x FI_PROVIDER \
+            -x FI_TCP_IFACE -x METHANE_NETMOD -x METHANE_LINK_TIMEOUT -n "$@"
+    }
+    pmi2() { $slurm srun --mpi=pmi2 -n "$@"; }
+    pmix() { $slurm srun --mpi=pmix -n "$@"; }
+    # Runs a command as Python's subprocess does, with every other descriptor closed.
+    closing='import subprocess, sys; sys.exit(subprocess.run(sys.argv[1:]).returncode)'
+)sh";
+
+Outcome run(const std::string& script) { return run_shell(preamble + script); }
+
+bool is_full_matrix() { return std::getenv("CLUSTER_MATRIX") != nullptr; }
+bool is_slurm(const std::string& launcher) { return launcher.starts_with("pmi"); }
+
+// Why the launcher cannot be tested here, or nothing.
+std::string obstacle_to(const std::string& launcher) {
+    std::string script = is_slurm(launcher) ? R"sh(
+        [ "$(id -u)" = 0 ] || echo Slurm needs root
+        PATH=$PATH:/usr/sbin type slurmctld slurmd srun munged >/dev/null || echo Slurm is not installed)sh"
+                         : launcher == "open_mpi"
+                             ? R"([ -x "$OPEN_MPI_MPIEXEC" ] || echo OPEN_MPI_MPIEXEC is not set)"
+                             : "type mpiexec.hydra >/dev/null || echo Hydra is not installed";
+    if (launcher == "open_mpi" || launcher == "pmix")
+        script += "\n[ -e .libs/pmi_pmix.so ] || echo PMIx is not built";
+    return run(script + "\nunshare --map-root-user --net true || echo namespaces are forbidden").output;
+}
+
+struct Site {
+    std::string launcher, netmod;
+};
+
+class AtSite : public testing::TestWithParam<Site> {
+protected:
+    void SetUp() override {
+        if (const std::string obstacle = obstacle_to(launcher()); !obstacle.empty()) GTEST_SKIP() << obstacle;
+        if (std::string(METHANE_NETMODS).find(GetParam().netmod) == std::string::npos)
+            GTEST_SKIP() << "the netmod is not built";
+    }
+
+    static const std::string& launcher() { return GetParam().launcher; }
+
+    // In the script, `launch N` starts N ranks.
+    static Outcome run_there(const std::string& script) {
+        return run(
+            fmt::format("export METHANE_NETMOD={} METHANE_LINK_TIMEOUT=3; launch() {{ {} \"$@\"; }}\n{}{}",
+                        GetParam().netmod, launcher(), is_slurm(launcher()) ? "" : "up\n", script));
+    }
+};
+
+class UnderLauncher : public AtSite {};
+class OnFourHosts : public AtSite {};
+
+std::vector<Site> sites(bool with_slurm) {
+    std::vector<Site> chosen = {{"methane", "ucx"}, {"open_mpi", "ofi"}};
+    if (is_full_matrix())
+        chosen.insert(chosen.end(),
+                      {{"methane", "ofi"}, {"open_mpi", "ucx"}, {"hydra", "ucx"}, {"hydra", "ofi"}});
+    if (with_slurm) chosen.insert(chosen.end(), {{"pmi2", "ucx"}, {"pmix", "ucx"}});
+    return chosen;
+}
+
+std::string name_of(const testing::TestParamInfo<Site>& site) {
+    return site.param.launcher + "_" + site.param.netmod;
+}
+
+INSTANTIATE_TEST_SUITE_P(Sites, UnderLauncher, testing::ValuesIn(sites(true)), name_of);
+INSTANTIATE_TEST_SUITE_P(Sites, OnFourHosts, testing::ValuesIn(sites(false)), name_of);
+
+TEST_P(UnderLauncher, RanksKnowTheirPlacesFromBehindAWrapper) {
+    const Outcome job = run_there(R"(launch 5 python3 -c "$closing" $probe who)");
+    EXPECT_EQ(job.status, 0) << job.errors;
+    std::vector<std::string> expected(5);
+    for (int rank = 0; rank < 5; ++rank)
+        expected[rank] = fmt::format("{} of 5, program 0, among {}", rank,
+                                     is_slurm(launcher()) ? "5 on localhost"
+                                     : rank % 4 == 0      ? "2 on host1"
+                                                          : fmt::format("1 on host{}", rank + 1));
+    EXPECT_EQ(job.sorted_lines(), expected);
+}
+
+TEST_P(UnderLauncher, ARanksChildIsAJobOfOne) {
+    // The second child gets the environment as it was before MPI_Init.
+    const Outcome job = run_there(R"(launch 2 $probe system "$probe && env -u PMI_SEAT_TAKEN $probe")");
+    EXPECT_EQ(job.status, 0) << job.errors;
+    EXPECT_THAT(job.sorted_lines(), ElementsAre(HasSubstr("0 of 1,"), HasSubstr("0 of 1,")));
+}
+
+TEST_P(UnderLauncher, MultiRankTestsPass) {
+    std::vector<std::string> topics = {"point_to_point"};
+    if (is_full_matrix()) topics.insert(topics.end(), {"communicators", "collectives", "one_sided"});
+    for (const std::string& topic : topics) {
+        // The one Slurm host is split, so that the netmod's addresses go through the launcher.
+        const Outcome job = run_there(fmt::format("{} launch 4 $PWD/test/mpi/{}_test",
+                                                  is_slurm(launcher()) ? "METHANE_NODES=2" : "", topic));
+        EXPECT_EQ(job.status, 0) << topic << job.errors;
+        EXPECT_THAT(job.output, ContainsRegex("^[1-9][0-9]* passed")) << topic;
+    }
+}
+
+TEST_P(UnderLauncher, AKilledRankIsNamedAndEndsTheJob) {
+    const Outcome job = run_there("launch 4 $probe kill 2");
+    EXPECT_THAT(job.status, testing::Not(testing::AnyOf(0, 124)));
+    EXPECT_THAT(job.output + job.errors, ContainsRegex("rank 2 (on|with PID)"));
+}
+
+TEST_P(OnFourHosts, HeatCrossesEveryInterface) {
+    // In each step, a rank sends to two neighbours. A launcher sends far fewer packets.
+    const Outcome job = run_there(R"sh(
+        packets() { on host$1 cat /sys/class/net/eth0/statistics/tx_packets; }
+        launch 4 $heat 32 >$SCRATCH/spread && ./mpiexec -n 4 $heat 32 | diff - $SCRATCH/spread || exit
+        steps=$(sed 's/.* \([0-9]*\) steps.*/\1/' $SCRATCH/spread)
+        for host in 1 2 3 4; do [ $steps -gt 500 ] && [ $(packets $host) -gt $((2 * steps)) ] && echo $host; done)sh");
+    EXPECT_EQ(job.output, "1\n2\n3\n4\n") << job.errors;
+}
+
+TEST_P(OnFourHosts, ACutLinkIsNamedAndEndsTheJob) {
+    const Outcome job = run_there(R"sh(
+        ln -s $probe $SCRATCH/rank
+        launch 4 $SCRATCH/rank exchange $SCRATCH/running &
+        until [ -e $SCRATCH/running ]; do sleep 0.05; done
+        on switch ip link set port3 down
+        wait $!; status=$?
+        while grep -qsa "^$SCRATCH/ran[k]" /proc/[0-9]*/cmdline; do sleep 0.05; done
+        exit $status)sh");
+    EXPECT_THAT(job.status, testing::Not(testing::AnyOf(0, 124)));
+    EXPECT_THAT(job.errors, HasSubstr("rank 2 on host3 cannot be reached"));
+}
+
+class HandOver : public testing::TestWithParam<std::string> {
+protected:
+    void SetUp() override {
+        if (const std::string obstacle = obstacle_to(GetParam()); !obstacle.empty()) GTEST_SKIP() << obstacle;
+    }
+};
+class HandOverToHydra : public HandOver {};
+class InSlurm : public HandOver {};
+
+INSTANTIATE_TEST_SUITE_P(To, HandOver, testing::Values("hydra", "pmi2"));
+INSTANTIATE_TEST_SUITE_P(To, HandOverToHydra, testing::Values("hydra"));
+INSTANTIATE_TEST_SUITE_P(To, InSlurm, testing::Values("pmi2"));
+
+TEST_P(HandOver, ProgramsGetTheirArgumentsVariablesAndDirectories) {
+    const std::string start = is_slurm(GetParam()) ? "$slurm salloc -Q -n 2 ./mpiexec -hosts localhost"
+                                                   : "up; on host1 ./mpiexec -hosts host2,host3";
+    const Outcome job =
+        run(start +
+            R"sh( -genv A 'x  "y"' -wdir /usr sh -c 'printf "%s|" "$A" $PWD "$@" | tr "\n" /; echo; $probe' \
+        sh 'a  b' "it's" '' '$HOME;*' -n $'1\n2' : $probe)sh");
+    EXPECT_EQ(job.status, 0) << job.errors;
+    EXPECT_THAT(job.sorted_lines(),
+                ElementsAre(HasSubstr("0 of 2, program 0"), HasSubstr("1 of 2, program 1"),
+                            R"(x  "y"|/usr|a  b|it's||$HOME;*|-n|1/2|)"));
+}
+
+TEST_P(HandOverToHydra, AHostFileSetsTheJobsSizeAndPlaces) {
+    const Outcome job = run(R"(up; printf 'HOST2 slots=2\r\n\r\nhost4:1 # spare\r\n' >$SCRATCH/file
+        on host1 ./mpiexec -f $SCRATCH/file $probe; on host1 ./mpiexec -f $SCRATCH/file -ppn 1 $probe)");
+    EXPECT_THAT(job.sorted_lines(),
+                ElementsAre("0 of 2, program 0, among 1 on host2", "0 of 3, program 0, among 2 on host2",
+                            "1 of 2, program 0, among 1 on host4", "1 of 3, program 0, among 2 on host2",
+                            "2 of 3, program 0, among 1 on host4"));
+}
+
+TEST_P(HandOverToHydra, ARankThatStaysOutOfMpiIsNotLost) {
+    const Outcome job = run("up; METHANE_LINK_TIMEOUT=2 methane 2 $probe sleep 4");
+    EXPECT_EQ(job.status, 0);
+    EXPECT_EQ(job.errors, "");
+}
+
+TEST(NoLauncher, ThePackageIsNamed) {
+    const Outcome job = run("PATH=$SCRATCH ./mpiexec -hosts host1,host2 $probe");
+    EXPECT_EQ(job.status, 1);
+    EXPECT_THAT(job.errors, HasSubstr("install the package mpich"));
+}
+
+TEST_P(InSlurm, TasksWithoutPmiStopUnlessAskedToRunApart) {
+    const Outcome job = run(R"($slurm sh -c 'srun --mpi=none -n 2 $probe || echo stopped
+        METHANE_SEPARATE_JOBS=on srun --mpi=none -n 2 $probe')");
+    EXPECT_THAT(job.sorted_lines(), ElementsAre(HasSubstr("0 of 1,"), HasSubstr("0 of 1,"), "stopped"));
+    EXPECT_THAT(job.errors, ContainsRegex("SLURM_STEP_NUM_TASKS=2.*--mpi=pmi2.*METHANE_SEPARATE_JOBS=on"));
+}
+
+TEST_P(InSlurm, AProgramInABatchScriptIsAJobOfOne) {
+    const Outcome job =
+        run(R"($slurm sh -c 'sbatch -Q -n 4 -o $SCRATCH/log --wrap "$probe; touch $SCRATCH/done"
+        until [ -e $SCRATCH/done ]; do sleep 0.05; done'; cat $SCRATCH/log)");
+    EXPECT_EQ(job.output, "0 of 1, program 0, among 1 on localhost\n");
+}
+
+}  // namespace
+}  // namespace methane::test
