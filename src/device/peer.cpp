@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/settings.hpp"
 #include "device/device.hpp"
 
 namespace methane::device {
