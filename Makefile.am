@@ -30,6 +30,7 @@ include src/device/Makefile.mk
 include src/coll/Makefile.mk
 include src/rma/Makefile.mk
 include src/mpi/Makefile.mk
+include src/io/Makefile.mk
 include src/binding/Makefile.mk
 include src/tools/Makefile.mk
 include test/Makefile.mk

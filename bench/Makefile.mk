@@ -12,3 +12,9 @@ check_PROGRAMS += bench/threads
 bench_threads_SOURCES = bench/threads.c
 bench_threads_LDADD = libmpi.la
 bench/threads.o: | include/mpi.h
+
+check_PROGRAMS += bench/io
+bench_io_SOURCES = bench/io.c
+bench_io_LDADD = libmpi.la
+bench/io.o: | include/mpi.h
+EXTRA_DIST += bench/compare-io

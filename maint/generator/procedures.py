@@ -15,6 +15,7 @@ OUTPUT_MODES = ("out", "inout", "wanted", "always", "free", "spend")
 MARKS = {
     "anytime",
     "extension",
+    "file",
     "mpich",
     "narrow",
     "nonblocking",

@@ -59,6 +59,12 @@ struct Settings : SettingList {
                                    "Whether a block of a v, w or neighborhood collective may be shorter than "
                                    "its receiver says, which the standard forbids.",
                                    {{"refuse", "accept"}}};
+    SettingOf<Choice> file_system{
+        *this,
+        "METHANE_FILE_SYSTEM",
+        "auto",
+        "With network, MPI-IO treats every file as remote: it takes locks and maps nothing.",
+        {{"auto", "network"}}};
     CollectiveSettings collectives{*this};
     SettingOf<Text> tuning_file{
         *this,

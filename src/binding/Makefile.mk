@@ -34,4 +34,9 @@ libbinding_la_SOURCES += \
     src/binding/tools.cpp src/binding/tools.hpp \
     src/binding/topologies.cpp src/binding/topologies.hpp
 
+libbinding_la_SOURCES += \
+    src/binding/file_accesses.hpp \
+    src/binding/files.cpp src/binding/files.hpp \
+    src/binding/stored_types.cpp src/binding/stored_types.hpp
+
 include_HEADERS += include/mpix_coll.h

@@ -1,0 +1,1 @@
+#include "binding/stored_types.hpp"

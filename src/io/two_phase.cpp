@@ -1,0 +1,1 @@
+#include "io/two_phase.hpp"

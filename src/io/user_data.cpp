@@ -1,0 +1,1 @@
+#include "io/user_data.hpp"
