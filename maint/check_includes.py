@@ -16,6 +16,7 @@ FLOORS = [
     ["pmi"],
     ["datatype"],
     ["shm", "netmod"],
+    ["diagnosis"],
     ["device"],
     ["coll"],
     ["rma"],

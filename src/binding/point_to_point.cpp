@@ -3,6 +3,7 @@
 #include "binding/directed_error.hpp"
 #include "binding/requests.hpp"
 #include "datatype/pack.hpp"
+#include "device/explanation.hpp"
 #include "device/progress.hpp"
 #include "mpi/buffered_sends.hpp"
 
@@ -79,6 +80,13 @@ bool take(device::Address from, Comm& comm, Ref<MatchedMessage>& message, device
         status = claim->status;
     }
     return static_cast<bool>(message);
+}
+
+template <typename Condition>
+void wait_for_message(device::Address from, const Comm& comm, Condition&& has_come) {
+    const device::Purpose purpose(
+        [&](device::Explanation& explanation) { explanation.probe(comm.team(), from); });
+    device::wait_until(&comm.team().vci(), has_come);
 }
 
 }  // namespace
@@ -188,7 +196,7 @@ void isendrecv_replace(void* address, Count count, const Datatype& type, int des
 
 void probe(int source, int tag, Comm& comm, device::Status& status) {
     check_source(source, tag, comm);
-    device::wait_until(&comm.team().vci(), [&] { return look({source, tag}, comm, status); });
+    wait_for_message({source, tag}, comm, [&] { return look({source, tag}, comm, status); });
 }
 
 void iprobe(int source, int tag, Comm& comm, bool& flag, device::Status& status) {
@@ -198,7 +206,7 @@ void iprobe(int source, int tag, Comm& comm, bool& flag, device::Status& status)
 
 void mprobe(int source, int tag, Comm& comm, Ref<MatchedMessage>& message, device::Status& status) {
     check_source(source, tag, comm);
-    device::wait_until(&comm.team().vci(), [&] { return take({source, tag}, comm, message, status); });
+    wait_for_message({source, tag}, comm, [&] { return take({source, tag}, comm, message, status); });
 }
 
 void improbe(int source, int tag, Comm& comm, bool& flag, Ref<MatchedMessage>& message,

@@ -9,6 +9,7 @@
 
 #include "binding/arguments.hpp"
 #include "binding/directed_error.hpp"
+#include "device/explanation.hpp"
 #include "device/progress.hpp"
 #include "mpi/generalized_request.hpp"
 #include "mpi/user_request.hpp"
@@ -86,7 +87,14 @@ public:
     }
     template <typename Condition>
     void wait_until(Condition&& ready) const {
-        if (!ready()) device::wait_until(common_vci(), ready);
+        if (ready()) return;
+        const device::Purpose purpose([this](device::Explanation& explanation) {
+            explanation.begin_alternatives();
+            for (int index = 0; (index = next(State::pending, index)) < count_; ++index)
+                requests_[index].explain(explanation);
+            explanation.end_alternatives();
+        });
+        device::wait_until(common_vci(), ready);
     }
 
     // The first request in that state from `index` on, or the count if there is none.
@@ -182,7 +190,11 @@ private:
             set_empty(place);
             return std::nullopt;
         }
-        device::wait_until(request.vci(), [&] { return request.done(); });
+        if (!request.done()) {
+            const device::Purpose purpose(
+                [&](device::Explanation& explanation) { request.explain(explanation); });
+            device::wait_until(request.vci(), [&] { return request.done(); });
+        }
         Outcome outcome = conclude(request, Requests::retires);
         statuses_.set(place, outcome.status);
         if (Requests::retires && !request.is_persistent()) requests_.destroy(index);

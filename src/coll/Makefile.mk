@@ -3,6 +3,7 @@ libcore_la_SOURCES += \
     src/coll/blocks.hpp \
     src/coll/call.cpp src/coll/call.hpp \
     src/coll/collectives.hpp \
+    src/coll/explanation.cpp src/coll/explanation.hpp \
     src/coll/job_storage.hpp \
     src/coll/jobs.hpp \
     src/coll/life_cycle.cpp \

@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "coll/algorithm.hpp"
+#include "coll/explanation.hpp"
 #include "coll/job_storage.hpp"
 #include "coll/selection/policy.hpp"
 #include "coll/team_state.hpp"
@@ -106,6 +107,9 @@ public:
 protected:
     virtual Task start_algorithm(TeamState& state, View view) = 0;
 
+    const device::Team& team() const { return *team_; }
+    Form form() const { return form_; }
+
     bool runs_user_code_ = false;
 
 private:
@@ -195,6 +199,10 @@ private:
         return choice ? choice->start(view, job_) : Task();
     }
 
+    void explain(device::Explanation& explanation) const override {
+        coll::explain(explanation, team(), form(), job_);
+    }
+
     Job job_;
     JobStorage storage_;
 };
@@ -217,6 +225,8 @@ template <typename Job>
 
 template <typename Job>
 [[gnu::flatten]] void run(device::Team& team, const Job& job, Among among) {
+    const device::Purpose purpose(
+        [&](device::Explanation& explanation) { explain(explanation, team, Form::blocking, job); });
     TeamState& state = TeamState::of(team);
     state.poll_now_and_then();
     Subteam& ranks = state.ranks(among);

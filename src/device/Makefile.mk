@@ -1,9 +1,12 @@
+include src/diagnosis/Makefile.mk
+
 libcore_la_SOURCES += \
     src/device/activities.cpp src/device/activities.hpp src/device/activity.hpp \
     src/device/annex.cpp \
     src/device/context.hpp \
     src/device/device.cpp src/device/device.hpp \
     src/device/directory.cpp src/device/directory.hpp \
+    src/device/explanation.cpp src/device/explanation.hpp \
     src/device/helper.cpp src/device/helper.hpp \
     src/device/junction.cpp src/device/junction.hpp \
     src/device/junctions.cpp src/device/junctions.hpp \
@@ -22,11 +25,14 @@ libcore_la_SOURCES += \
     src/device/process_map.cpp src/device/process_map.hpp \
     src/device/progress.cpp src/device/progress.hpp \
     src/device/protocol.hpp \
+    src/device/purpose.hpp \
     src/device/receiving.cpp \
     src/device/request.cpp src/device/request.hpp \
     src/device/sending.cpp \
     src/device/sleep.cpp src/device/sleep.hpp \
     src/device/team.cpp src/device/team.hpp \
+    src/device/team_label.cpp src/device/team_label.hpp \
     src/device/transfer.hpp \
     src/device/vci.cpp src/device/vci.hpp \
+    src/device/watchdog.cpp src/device/watchdog.hpp \
     src/device/way_chooser.cpp src/device/way_chooser.hpp

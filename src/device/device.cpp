@@ -8,12 +8,14 @@
 #include "base/settings.hpp"
 #include "base/topology.hpp"
 #include "device/progress.hpp"
+#include "diagnosis/inspection.hpp"
 #include "netmod/loader.hpp"
 
 namespace methane::device {
 namespace {
 
 void start_netmod(Device& device, bool loopback_only, int processes) {
+    const diagnosis::StartingLibraryThreads threads;
     const netmod::Netmod& table = netmod::chosen();
     const auto report = [](const char* line) { log_line("{}", line); };
     table.init({.loopback_only = loopback_only,
@@ -99,6 +101,7 @@ void start(ThreadLevel level) {
 
 void stop() {
     Device& device = the_device();
+    close_status_socket();
     device.helper.stop();
     device.junctions.leave_all();
     if (device.netmod) leave_network_together(device);

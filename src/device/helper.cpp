@@ -118,7 +118,7 @@ bool Helper::serve() {
                 if (sleep && idle_polls >= 0 && !sleep->arm()) break;
             }
             helped |= ++idle_polls == 0;
-        } while (sleep && idle_polls > 0 && !sleep->nap());
+        } while (sleep && idle_polls > 0 && !sleep->nap(Activities::Runner::helper));
     }
     return helped;
 }

@@ -19,7 +19,10 @@ namespace methane::device {
 class Helper {
 public:
     void keep_locks_on();
+    bool keeps_locks_on() const { return locks_stay_on_; }
     void stop();
+    // Whether it is inside the library at this moment.
+    bool is_serving() { return !std::unique_lock(serving_, std::try_to_lock); }
 
     // Not to be called under a Guard of the device.
     void hand_over() {

@@ -14,6 +14,8 @@ constexpr Clock::duration yielding_time = 2ms;
 constexpr Clock::duration slow_yield = 1ms;
 constexpr int waits_without_yield_after_slow_one = 16;
 
+constexpr int idleness_of_a_poll = 512;
+
 std::atomic<int> waits_without_yield{0};
 
 // A thread that finds the lock taken knows that another is making progress there.
@@ -68,6 +70,7 @@ bool poll_everything(Activities::Runner runner) { return after_polling(poll_all_
 }
 
 void came_up_empty() {
+    note_idleness(idleness_of_a_poll, diagnosis::Snapshot::State::polling);
     if (the_device().is_crowded()) sched_yield();
 }
 
@@ -98,12 +101,15 @@ void Waiter::start_over() {
 
 [[gnu::flatten]] void Waiter::step() {
     if (sleep_) [[unlikely]] {
-        if (poll_everything(Activities::Runner::user) || !sleep_->arm() || sleep_->nap()) return start_over();
+        if (poll_everything(Activities::Runner::user) || !sleep_->arm() ||
+            sleep_->nap(Activities::Runner::user))
+            return start_over();
         if (the_device().junctions.any()) the_device().junctions.look_for_lost_peers();
     } else if (poll_once(vci_)) {
         start_over();
     } else if (spins_left_ > 0) {
         --spins_left_;
+        note_idleness(1, diagnosis::Snapshot::State::waiting);
         cpu_relax();
     } else {
         yield_or_sleep();
@@ -111,6 +117,7 @@ void Waiter::start_over() {
 }
 
 [[gnu::noinline]] void Waiter::yield_or_sleep() {
+    note_idleness(idleness_of_a_poll, diagnosis::Snapshot::State::waiting);
     const Clock::duration now = Clock::now().time_since_epoch();
     if (yielding_since_ == 0) yielding_since_ = now.count();
     const int shy = waits_without_yield.load(std::memory_order_relaxed);

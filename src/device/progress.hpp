@@ -3,6 +3,7 @@
 
 #include <cstdint>
 
+#include "device/purpose.hpp"
 #include "device/request.hpp"
 
 namespace methane::device {
@@ -54,6 +55,8 @@ void wait_until(Vci* vci, Condition&& ready) {
 }
 
 inline void wait(const Request& request) {
+    if (request.done()) return;
+    const Purpose purpose([&request](Explanation& explanation) { request.explain(explanation); });
     wait_until(request.vci(), [&] { return request.done(); });
 }
 

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "base/concurrency.hpp"
+#include "device/explanation.hpp"
 
 namespace methane::device {
 namespace {
@@ -25,6 +26,10 @@ Abandoned& abandoned() {
 
 void Request::start() {
     throw Error(ErrorClass::request, "the request is not persistent, so it cannot be started");
+}
+
+void Request::explain(Explanation& explanation) const {
+    explanation.unknown("an operation that is under way");
 }
 
 void Request::set_error(const Error& error) {

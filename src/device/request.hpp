@@ -8,6 +8,7 @@
 
 namespace methane::device {
 
+class Explanation;
 class Vci;
 
 struct Status {
@@ -35,6 +36,8 @@ public:
     virtual void start();
     // Returns at once; when the request is done, its status says whether the cancellation won.
     virtual void cancel() {}
+    // Says what it waits for. A wait for one that does not is never taken for part of a deadlock.
+    [[gnu::cold]] virtual void explain(Explanation& explanation) const;
     // The owner lets go. An operation under way still finishes, and the request is destroyed later.
     void release() {
         if (done()) {

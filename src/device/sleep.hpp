@@ -8,6 +8,8 @@
 
 #include "base/clock.hpp"
 #include "base/descriptor.hpp"
+#include "device/activities.hpp"
+#include "device/watchdog.hpp"
 
 namespace methane::device {
 
@@ -46,7 +48,7 @@ public:
     bool arm();
     // Returns whether something woke it, after which this Sleep is spent. Successive naps grow longer:
     // the first is short because a wake-up can be missed by a writer that did not yet see this Sleep.
-    bool nap();
+    bool nap(Activities::Runner sleeper);
 
 private:
     static constexpr Clock::duration shortest_nap = 500us, longest_nap = 500ms;
@@ -54,6 +56,8 @@ private:
     Descriptor alarm_;
     std::vector<pollfd> watched_;
     Clock::duration next_nap_ = shortest_nap;
+    Stall stall_;
+    bool was_asked_ = false;  // about its status, during the last nap
 };
 
 }  // namespace methane::device

@@ -6,6 +6,7 @@
 #include "base/ref.hpp"
 #include "device/context.hpp"
 #include "device/process_map.hpp"
+#include "device/team_label.hpp"
 
 namespace methane::device {
 
@@ -37,6 +38,8 @@ public:
     // Null unless it spans jobs.
     Junction* junction() const { return junction_.get(); }
 
+    TeamLabel& label() { return label_; }
+
     std::unique_ptr<Attachment> collectives;
 
 private:
@@ -46,6 +49,7 @@ private:
     bool is_inter_;
     Vci& vci_;
     std::shared_ptr<Junction> junction_;
+    TeamLabel label_{*this};  // last, as other threads reach the team through it
 };
 
 }  // namespace methane::device

@@ -54,6 +54,7 @@ public:
     }
 
     void cancel() override;
+    void explain(Explanation& explanation) const override;
     void destroy() override;
 
     enum class Stage : std::uint8_t { queued, pushing, announced };
@@ -74,6 +75,7 @@ public:
         : Transfer(vci, *its_buffer.type, observer), MatchEntry(wanted), buffer(its_buffer) {}
 
     void cancel() override;
+    void explain(Explanation& explanation) const override;
     void destroy() override;
 
     Buffer buffer;

@@ -100,6 +100,9 @@ public:
         while (!sends_.empty() && sends_.back()->done()) sends_.pop_back();
         return sends_.empty();
     }
+    void explain(device::Explanation& explanation) override {
+        if (!sends_.empty()) sends_.back()->explain(explanation);
+    }
 
 private:
     Sends sends_;
@@ -123,6 +126,7 @@ Buffers& buffers() {
 
 void wait_for(Sends sends) {
     Flush flush(std::move(sends));
+    const device::Purpose purpose([&](device::Explanation& explanation) { flush.explain(explanation); });
     device::wait_until(nullptr, [&] { return flush.done(); });
 }
 

@@ -31,6 +31,11 @@ Comm& Comm::self() {
 
 Comm::Comm(const Comm* parent) : session_(parent->session_), error_handler_(parent->error_handler()) {}
 
+void Comm::set_team(Ref<device::Team> team) {
+    if (team && !name_.empty()) team->label().set("communicator", name_);
+    team_ = std::move(team);
+}
+
 std::string Comm::name() const {
     std::string given = given_name();
     if (!given.empty()) return given;
@@ -43,6 +48,7 @@ std::string Comm::given_name() const {
 }
 
 void Comm::set_name(std::string_view name) {
+    if (team_) team_->label().set("communicator", name);
     const Guard guard(lock_);
     name_ = name;
 }

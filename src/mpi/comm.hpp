@@ -30,7 +30,7 @@ public:
 
     // False while MPI_Comm_idup is still making it.
     bool has_team() const { return static_cast<bool>(team_); }
-    void set_team(Ref<device::Team> team) { team_ = std::move(team); }
+    void set_team(Ref<device::Team> team);
 
     device::Team& team() const { return *team_; }
     int rank() const { return team_->rank(); }

@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include "coll/collectives.hpp"
+#include "device/explanation.hpp"
 #include "device/messaging.hpp"
 #include "device/progress.hpp"
 
@@ -225,6 +226,9 @@ private:
         return State::finished;
     }
 
+    void explain(device::Explanation& explanation) const override {
+        explanation.collective(*original_, "comm_idup", "");
+    }
     void destroy() override { Activity::release(); }
 
     Ref<Team> original_;

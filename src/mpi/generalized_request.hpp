@@ -3,6 +3,7 @@
 #include <atomic>
 #include <functional>
 
+#include "device/explanation.hpp"
 #include "device/progress.hpp"
 #include "mpi/user_request.hpp"
 
@@ -32,6 +33,7 @@ public:
     }
 
     bool done() override { return events_.load() & completed; }
+    void explain(device::Explanation& explanation) override { explanation.unknown("a generalized request"); }
     bool let_go() override { return events_.fetch_or(freed) & completed; }
 
     void cancel() override {

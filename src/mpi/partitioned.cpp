@@ -7,6 +7,7 @@
 
 #include "datatype/pack.hpp"
 #include "device/activity.hpp"
+#include "device/explanation.hpp"
 #include "device/progress.hpp"
 #include "mpi/buffered_sends.hpp"
 
@@ -118,6 +119,11 @@ private:
         return all_have_left();
     }
 
+    void explain(device::Explanation& explanation) override {
+        if (dest_ != proc_null)
+            explanation.rank_of(team_, dest_, "for its partitions to be marked ready and received by", "");
+    }
+
     // Marks all of them or, if it throws, none.
     void mark(std::span<const Run> runs) {
         for (const Run& run : runs) {
@@ -197,6 +203,9 @@ public:
     }
 
     bool is_done() const { return is_done_; }
+    void explain(device::Explanation& explanation) const {
+        explanation.rank_of(*team_, source_, "for the partitions of", "");
+    }
 
     bool has_arrived(int partition) const {
         require_partition(partition, missing_bytes_.size());
@@ -307,6 +316,7 @@ private:
     void start(device::RequestPtr&) override { reception->start(); }
     bool done() override { return reception->is_done(); }
     void report(device::Status& status) override { reception->report(status); }
+    void explain(device::Explanation& explanation) override { reception->explain(explanation); }
     void dispose() override { reception->abandon(); }
 };
 

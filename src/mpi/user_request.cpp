@@ -1,5 +1,6 @@
 #include "mpi/user_request.hpp"
 
+#include "device/explanation.hpp"
 #include "device/progress.hpp"
 
 namespace methane {
@@ -29,6 +30,7 @@ public:
 
 private:
     bool done() override { return send_->done(); }
+    void explain(device::Explanation& explanation) override { send_->explain(explanation); }
     void cancel() override { send_->cancel(); }
     void report(device::Status&) override {
         if (send_->error()) throw *send_->error();
@@ -62,6 +64,15 @@ UserRequest UserRequest::persistent(device::RequestPtr operation, Comm* comm) {
 
 UserRequest UserRequest::persistent(std::function<device::RequestPtr()> launch, Comm* comm) {
     return {nullptr, comm, std::make_unique<Relaunch>(std::move(launch))};
+}
+
+void UserRequest::Behavior::explain(device::Explanation& explanation) {
+    explanation.unknown("an operation that is under way");
+}
+
+void UserRequest::explain(device::Explanation& explanation) const {
+    if (operation_ && !operation_->done()) return operation_->explain(explanation);
+    if (behavior_) behavior_->explain(explanation);
 }
 
 void UserRequest::require_startable() const {

@@ -21,6 +21,8 @@ public:
         virtual void start(device::RequestPtr& /*operation*/) {}
         // What must hold besides the operation's being done.
         virtual bool done() { return true; }
+        // While done() is false: as Request::explain.
+        virtual void explain(device::Explanation& explanation);
         virtual void cancel() {}
         // Once it is done: adds to the status, and throws what went wrong.
         virtual void report(device::Status& /*status*/) {}
@@ -48,6 +50,8 @@ public:
     bool is_persistent() const { return behavior_ && behavior_->is_persistent(); }
     bool is_active() const { return active_; }
     bool done() const { return (!operation_ || operation_->done()) && (!behavior_ || behavior_->done()); }
+
+    [[gnu::cold]] void explain(device::Explanation& explanation) const;
 
     void require_startable() const;
     void start();

@@ -72,6 +72,7 @@ std::string Window::given_name() const {
 }
 
 void Window::set_name(std::string_view name) {
+    set_label(name);
     const Guard guard(lock_);
     name_ = name;
 }

@@ -68,6 +68,7 @@ Window::Window(device::Team& parent, const Setup& setup)
 
     const std::vector<Member> members = gather_from_all(parent, own);
     team_ = make_ref<device::Team>(members[0].context, parent.members());
+    team_->label().set("window", "");
     share_memory(parent, members);
     open_remote_ways(parent, members);
 }

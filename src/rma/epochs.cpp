@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "coll/collectives.hpp"
+#include "device/explanation.hpp"
 #include "device/progress.hpp"
 #include "rma/messenger.hpp"
 #include "rma/native.hpp"
@@ -19,6 +20,15 @@ using device::Lane;
 
 bool all_done(const std::vector<device::RequestPtr>& requests) {
     return std::all_of(requests.begin(), requests.end(), [](const auto& request) { return request->done(); });
+}
+
+template <typename Wait>
+void wait_for_lock(const device::Team& team, int rank, Wait wait) {
+    const device::Purpose purpose([&](device::Explanation& explanation) {
+        explanation.rank_of(team, rank, "for the lock of",
+                            "a rank must not wait for another while it holds a lock that the other needs");
+    });
+    wait();
 }
 
 }  // namespace
@@ -115,6 +125,8 @@ void Window::barrier() {
         for (const device::ProcessId process : neighbors_) device::wake(process);
         return;
     }
+    const device::Purpose purpose(
+        [this](device::Explanation& explanation) { explanation.collective(*team_, "barrier", ""); });
     device::wait_until(&team_->vci(), [&] { return arrivals.load(std::memory_order_acquire) >= all; });
 }
 
@@ -187,13 +199,16 @@ void Window::acquire_locks(std::span<const int> ranks, LockType type) {
     for (const int rank : ranks) {
         if (Control* control = targets_[rank].control) {
             EpochLock::Claim claim(control->epoch_lock, type);
-            device::wait_until(&team_->vci(), [&] { return claim.try_acquire(); });
+            if (!claim.try_acquire())
+                wait_for_lock(*team_, rank, [&] {
+                    device::wait_until(&team_->vci(), [&] { return claim.try_acquire(); });
+                });
         } else {
             messenger_->lock(rank, type);
         }
     }
     for (const int rank : ranks)
-        if (!targets_[rank].control) messenger_->wait_for(rank);
+        if (!targets_[rank].control) wait_for_lock(*team_, rank, [&] { messenger_->wait_for(rank); });
 }
 
 void Window::release_locks(std::span<const int> ranks, Hold hold) {

@@ -63,6 +63,7 @@ public:
 
     Flavor flavor() const { return flavor_; }
     const device::Team& team() const { return *team_; }
+    void set_label(std::string_view name) { team_->label().set("window", name); }
     const Part& part(int rank) const { return target(rank); }
     const Part& own_part() const { return targets_[team_->rank()]; }
 

@@ -1,0 +1,18 @@
+// What to try after a failure. Each is a sentence without its full stop, or empty if there is no general
+// advice.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "base/error.hpp"
+
+namespace methane::diagnosis {
+
+std::string_view advice_on(ErrorClass error_class);
+std::string_view advice_on_signal(int number);
+
+// "<what> (on <host>). What to try: <advice>", with the program's call in the brackets if `site` is given.
+std::string failure_text(std::string_view what, std::string_view advice, std::string_view site = {});
+
+}  // namespace methane::diagnosis

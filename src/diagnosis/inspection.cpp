@@ -1,0 +1,157 @@
+#include "diagnosis/inspection.hpp"
+
+#include <cxxabi.h>
+#include <dlfcn.h>
+#include <execinfo.h>
+#include <link.h>
+#include <linux/sockios.h>
+#include <netinet/in.h>
+#include <netinet/tcp.h>
+#include <pthread.h>
+#include <sys/ioctl.h>
+#include <sys/utsname.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <filesystem>
+#include <fstream>
+#include <memory>
+#include <optional>
+
+#include "base/error.hpp"
+
+namespace methane::diagnosis {
+namespace {
+
+namespace fs = std::filesystem;
+
+struct Frame {
+    std::string_view function, file;  // the function only if it is exported
+    std::uintptr_t offset = 0;
+};
+
+Frame frame_at(void* return_address) {
+    const char* const call = static_cast<const char*>(return_address) - 1;
+    Dl_info symbol{};
+    link_map* object = nullptr;
+    if (dladdr1(call, &symbol, reinterpret_cast<void**>(&object), RTLD_DL_LINKMAP) == 0) return {};
+    const std::string_view path = symbol.dli_fname;
+    return {symbol.dli_sname ? symbol.dli_sname : "", path.substr(path.rfind('/') + 1),
+            reinterpret_cast<std::uintptr_t>(call) - object->l_addr};
+}
+
+std::string text_of(const Frame& frame) {
+    std::string place = fmt::format("{}+{:#x}", frame.file, frame.offset);
+    if (frame.function.empty()) return place;
+    const std::string symbol(frame.function);
+    const std::unique_ptr<char, decltype(&std::free)> demangled(
+        symbol.starts_with("_Z") ? abi::__cxa_demangle(symbol.c_str(), nullptr, nullptr, nullptr) : nullptr,
+        std::free);
+    const std::string_view name = demangled ? std::string_view(demangled.get()) : symbol;
+    return fmt::format("{:.60} ({})", name.substr(0, name.find('(')), place);
+}
+
+struct Task {
+    std::string name;
+    char state;
+};
+
+// The file starts "4711 (name) S ...", and the name may hold any character.
+std::optional<Task> read_task(const fs::path& folder) {
+    std::string text;
+    std::ifstream file(folder / "stat");
+    std::getline(file, text, '\0');
+    const std::size_t open = text.find('('), close = text.rfind(')');
+    if (close == std::string::npos || close + 2 >= text.size()) return std::nullopt;
+    return Task{text.substr(open + 1, close - open - 1), text[close + 2]};
+}
+
+bool has_tcp_traffic(int socket) {
+    tcp_info tcp{};
+    socklen_t size = sizeof tcp;
+    if (getsockopt(socket, IPPROTO_TCP, TCP_INFO, &tcp, &size) < 0) return false;
+    if (tcp.tcpi_state == TCP_LISTEN) return tcp.tcpi_unacked > 0;  // here, the connections not yet accepted
+    int unread = 0, unacknowledged = 0;
+    ioctl(socket, SIOCINQ, &unread);
+    ioctl(socket, SIOCOUTQ, &unacknowledged);
+    return tcp.tcpi_state == TCP_SYN_SENT || unread > 0 || unacknowledged > 0;
+}
+
+}  // namespace
+
+CallSite current_call() {
+    constexpr int deepest = 96;
+    void* addresses[deepest];
+    const int depth = backtrace(addresses, deepest);
+    CallSite found;
+    bool has_seen_library = false;  // a sanitizer's frame may come first
+    for (int index = 0; index < depth && found.site.empty(); ++index) {
+        const Frame frame = frame_at(addresses[index]);
+        const std::string_view name = frame.function.substr(frame.function.starts_with('P') ? 1 : 0);
+        const bool is_mpi = name.starts_with("MPI_") || name.starts_with("MPIX_");
+        if (is_mpi && found.call.empty()) found.call = name;
+        // Tools' wrappers and the Fortran library lie between the entry point and the program.
+        const bool is_library = frame.file.starts_with("libmpi");
+        if (has_seen_library && !is_library && !is_mpi && !frame.file.empty()) found.site = text_of(frame);
+        has_seen_library |= is_library;
+    }
+    return found;
+}
+
+Snapshot::State state_of_process(int process) {
+    using enum Snapshot::State;
+    Snapshot::State state = exited;
+    std::error_code gone;
+    for (fs::directory_iterator thread(fmt::format("/proc/{}/task", process), gone);
+         thread != fs::directory_iterator(); thread.increment(gone)) {
+        const std::optional<Task> task = read_task(*thread);
+        if (!task || task->state == 'Z') continue;
+        if (task->state == 'T' || task->state == 't') return stopped;
+        state = task->state == 'R' || state == computing ? computing : sleeping;
+    }
+    return state;
+}
+
+ThreadCensus count_threads() {
+    const std::string caller = std::to_string(gettid());
+    ThreadCensus census;
+    for (const fs::path& thread : fs::directory_iterator("/proc/self/task")) {
+        // One that has just ended may have started another, which the listing has missed.
+        const Task task = read_task(thread).value_or(Task{"", 'R'});
+        if (task.state == 'Z') continue;
+        const bool is_ours = task.name.starts_with("methane-") && task.name != read_task("/proc/self")->name;
+        census.of_program += is_ours ? 0 : 1;
+        if (task.state != 'S' && thread.filename() != caller)
+            ++(is_ours ? census.running_in_library : census.running_in_program);
+    }
+    return census;
+}
+
+StartingLibraryThreads::StartingLibraryThreads() {
+    pthread_getname_np(pthread_self(), own_name_.data(), own_name_.size());
+    pthread_setname_np(pthread_self(), "methane-netmod");
+}
+
+StartingLibraryThreads::~StartingLibraryThreads() { pthread_setname_np(pthread_self(), own_name_.data()); }
+
+Traffic traffic_in_kernel() {
+    Traffic traffic = Traffic::none;
+    for (const fs::path& entry : fs::directory_iterator("/proc/self/fd")) {
+        std::error_code closed;
+        const std::string target = fs::read_symlink(entry, closed);
+        if (target.starts_with("socket:") && has_tcp_traffic(std::stoi(entry.filename())))
+            return Traffic::queued;
+        for (const std::string_view device : {"/dev/infiniband/", "/dev/cxi", "/dev/hfi"})
+            if (target.starts_with(device)) traffic = Traffic::unknown;
+    }
+    return traffic;
+}
+
+std::string host_name() {
+    utsname system{};
+    uname(&system);
+    return system.nodename;
+}
+
+}  // namespace methane::diagnosis
