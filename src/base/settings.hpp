@@ -65,6 +65,9 @@ struct Settings : SettingList {
         "auto",
         "With network, MPI-IO treats every file as remote: it takes locks and maps nothing.",
         {{"auto", "network"}}};
+    SettingOf<OnOff> swap{
+        *this, "METHANE_SWAP", "on",
+        "Have mpiexec make programs load Methane in place of the MPI library that they name."};
     CollectiveSettings collectives{*this};
     SettingOf<Text> tuning_file{
         *this,

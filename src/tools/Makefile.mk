@@ -14,13 +14,15 @@ libmpiexec_la_SOURCES = \
     src/tools/mpiexec/process.cpp src/tools/mpiexec/process.hpp \
     src/tools/mpiexec/program.cpp src/tools/mpiexec/program.hpp \
     src/tools/mpiexec/remote_rank.cpp src/tools/mpiexec/remote_rank.hpp \
-    src/tools/mpiexec/signals.cpp src/tools/mpiexec/signals.hpp
+    src/tools/mpiexec/signals.cpp src/tools/mpiexec/signals.hpp \
+    src/tools/mpiexec/swap.cpp src/tools/mpiexec/swap.hpp
 
 bin_PROGRAMS += mpiexec
 mpiexec_SOURCES = src/tools/mpiexec/main.cpp
 mpiexec_LDADD = libmpiexec.la libcore.la
 
 include src/tools/info/Makefile.mk
+include src/tools/swap/Makefile.mk
 include src/tools/tune/Makefile.mk
 
 install-exec-local: install-mpirun

@@ -6,6 +6,7 @@
 #include "tools/mpiexec/cluster.hpp"
 #include "tools/mpiexec/job.hpp"
 #include "tools/mpiexec/remote_rank.hpp"
+#include "tools/mpiexec/swap.hpp"
 
 using namespace methane::mpiexec;
 
@@ -27,6 +28,7 @@ int main(int argc, char** argv) try {
     CommandLine command_line = parse_command_line(words);
     switch (command_line.action) {
         case CommandLine::Action::run:
+            arrange_swap(command_line);
             if (command_line.cluster.any()) return Cluster(std::move(command_line)).run();
             return Job(std::move(command_line)).run();
         case CommandLine::Action::show_help: std::fputs(help_text().c_str(), stdout); break;

@@ -1,0 +1,15 @@
+# It lies beside the libraries that it swaps in. mpiexec finds it from its own place.
+lib_LTLIBRARIES += libmethane_swap.la
+libmethane_swap_la_SOURCES = \
+    src/tools/swap/auditor.c \
+    src/tools/swap/bare.h \
+    src/tools/swap/name.h \
+    src/tools/swap/static_tls.c src/tools/swap/static_tls.h
+# Fewer segments load faster.
+libmethane_swap_la_LDFLAGS = -module -avoid-version -Wl,--as-needed -Wl,-z,noseparate-code
+# These follow the user's flags, which must not make it need any other library.
+src/tools/swap/%.lo libmethane_swap.la: private override CFLAGS += -Wall -Wextra $(WERROR) -fvisibility=hidden \
+    -ffreestanding -fno-stack-protector -fno-sanitize=all
+
+mpiexec: | libmethane_swap.la
+src/tools/mpiexec/swap.lo: private AM_CPPFLAGS += -DBIN_TO_LIB="\"$(call relative_path,$(bindir),$(libdir))\""

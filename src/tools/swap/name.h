@@ -1,0 +1,3 @@
+#pragma once
+
+#define SWAP_LIBRARY "libmethane_swap.so"
