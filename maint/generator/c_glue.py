@@ -109,6 +109,10 @@ def failure(procedure: Procedure) -> str:
     for each in procedure.parameters:
         if each.kind.name == "win" and each.mode != "out":
             return f'return fail_on_window("{procedure.c_name}", {each.name});'
+        if each.kind.name == "file" and each.mode != "out":
+            return f'return fail_on_file("{procedure.c_name}", {each.name});'
+    if "file" in procedure.marks:
+        return f'return fail_on_file("{procedure.c_name}", MPI_FILE_NULL);'
     if owner := session_owner(procedure):
         return f'return {owner[0]}("{procedure.c_name}", {owner[1]});'
     return "return fail_quietly();" if "quiet" in procedure.marks else f"return fail({culprit(procedure)});"
@@ -144,6 +148,8 @@ def includes(chapter: str, built: list[Procedure]) -> list[str]:
                 headers.add(f"binding/c/glue/{kind.name}.hpp")
             elif kind.name.endswith("function"):
                 headers.add("binding/c/callbacks.hpp")
+            elif kind.name == "file":
+                headers.add("binding/c/files.hpp")
             elif kind.name == "win":
                 headers.add("binding/c/windows.hpp")
             elif "request" in kind.name:

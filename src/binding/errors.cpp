@@ -36,6 +36,8 @@ std::string raised_by_program(int code, std::string_view object) {
     return fmt::format("the program raised error {} on {}{}{}", code, object, text.empty() ? "" : ": ", text);
 }
 
+Comm& or_null_file(io::File* file) { return file ? *file : io::File::null(); }
+
 }  // namespace
 
 UserErrors& user_errors() {
@@ -85,6 +87,24 @@ void win_set_errhandler(Window& window, ErrorHandler& handler) {
 
 void win_call_errhandler(const Window& window, int code) {
     window.raise({code, "MPI_Win_call_errhandler", raised_by_program(code, "a window")});
+}
+
+void file_create_errhandler(ErrorHandler::Function function, Ref<ErrorHandler>& handler) {
+    handler = make_handler(ObjectKind::file, std::move(function));
+}
+
+void file_set_errhandler(io::File* file, ErrorHandler& handler) {
+    handler.require_kind(ObjectKind::file);
+    or_null_file(file).set_error_handler(handler);
+}
+
+void file_get_errhandler(io::File* file, Ref<ErrorHandler>& handler) {
+    handler = or_null_file(file).error_handler();
+}
+
+void file_call_errhandler(io::File* file, int code) {
+    const std::string name = file ? file->name() : "MPI_FILE_NULL";
+    or_null_file(file).raise({code, "MPI_File_call_errhandler", raised_by_program(code, name)});
 }
 
 void session_create_errhandler(ErrorHandler::Function function, Ref<ErrorHandler>& handler) {

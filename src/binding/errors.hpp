@@ -3,6 +3,7 @@
 #include <string>
 #include <string_view>
 
+#include "io/file.hpp"
 #include "mpi/comm.hpp"
 #include "mpi/error_handler.hpp"
 #include "mpi/user_errors.hpp"
@@ -38,6 +39,12 @@ inline void win_get_errhandler(const Window& window, Ref<ErrorHandler>& handler)
     handler = window.error_handler();
 }
 void win_call_errhandler(const Window& window, int code);
+
+// A null file stands for MPI_FILE_NULL.
+void file_create_errhandler(ErrorHandler::Function function, Ref<ErrorHandler>& handler);
+void file_set_errhandler(io::File* file, ErrorHandler& handler);
+void file_get_errhandler(io::File* file, Ref<ErrorHandler>& handler);
+void file_call_errhandler(io::File* file, int code);
 
 void session_create_errhandler(ErrorHandler::Function function, Ref<ErrorHandler>& handler);
 void session_set_errhandler(Session& session, ErrorHandler& handler);

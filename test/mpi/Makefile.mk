@@ -11,11 +11,14 @@ MPI_TESTS += test/mpi/one_sided_test test/mpi/one_sided_threads_test test/mpi/wi
 MPI_TESTS += test/mpi/algorithms_test test/mpi/collectives_test test/mpi/collective_plugins_test
 MPI_TESTS += test/mpi/netmod_collectives_test
 MPI_TESTS += test/mpi/progress_test
+MPI_TESTS += test/mpi/file_model_test test/mpi/files_test
 
 check_PROGRAMS += $(MPI_TESTS)
 TESTS += $(MPI_TESTS)
 test/mpi/%.log: LOG_COMPILER = $(srcdir)/test/mpi/run
 EXTRA_DIST += test/mpi/messages.hpp test/mpi/ranks.hpp test/mpi/run test/mpi/threads.hpp test/mpi/tsan.supp test/mpi/windows.hpp
+
+EXTRA_DIST += test/mpi/files.hpp
 
 check_LIBRARIES += test/mpi/libharness.a
 test_mpi_libharness_a_SOURCES = test/mpi/main.cpp test/mpi/support.cpp test/mpi/support.hpp

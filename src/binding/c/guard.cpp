@@ -4,6 +4,7 @@
 
 #include "binding/abi.hpp"
 #include "binding/c/codecs.hpp"
+#include "binding/c/files.hpp"
 #include "binding/c/handles.hpp"
 #include "binding/c/windows.hpp"
 #include "binding/directed_error.hpp"
@@ -89,6 +90,18 @@ int fail_on_session(const char* procedure, MPI_Session session) {
 
 int fail_on_session(const char* procedure, const MPI_Session* session) {
     return fail_on_session(procedure, session ? *session : MPI_SESSION_NULL);
+}
+
+int fail_on_file(const char* procedure, MPI_File file) {
+    if (!runtime::is_running()) return fail(procedure);
+    const api::DirectedError error = current_error();
+    Ref<Comm> owner = error.comm ? error.comm.get() : Handle<io::File>::find(file);
+    if (!owner) owner = &io::File::null();
+    return owner->raise(failure_of(error, procedure));
+}
+
+int fail_on_file(const char* procedure, const MPI_File* file) {
+    return fail_on_file(procedure, file ? *file : MPI_FILE_NULL);
 }
 
 int fail_on_group(const char* procedure, MPI_Group group) {

@@ -21,6 +21,9 @@ inline void require_running() {
 [[gnu::cold]] int fail_on_window(const char* procedure, const MPI_Win* window);
 [[gnu::cold]] int fail_on_session(const char* procedure, MPI_Session session);
 [[gnu::cold]] int fail_on_session(const char* procedure, const MPI_Session* session);
+// MPI_FILE_NULL's handler takes the errors of an invalid file too.
+[[gnu::cold]] int fail_on_file(const char* procedure, MPI_File file);
+[[gnu::cold]] int fail_on_file(const char* procedure, const MPI_File* file);
 // A group's errors go to its session.
 [[gnu::cold]] int fail_on_group(const char* procedure, MPI_Group group);
 // For the calls that are given the error handler of the object that they make.
