@@ -26,6 +26,7 @@ include src/pmi/Makefile.mk
 include src/datatype/Makefile.mk
 include src/netmod/Makefile.mk
 include src/shm/Makefile.mk
+include src/diagnosis/Makefile.mk
 include src/device/Makefile.mk
 include src/coll/Makefile.mk
 include src/rma/Makefile.mk

@@ -68,6 +68,30 @@ struct Settings : SettingList {
     SettingOf<OnOff> swap{
         *this, "METHANE_SWAP", "on",
         "Have mpiexec make programs load Methane in place of the MPI library that they name."};
+    SettingOf<Choice> deadlock{*this,
+                               "METHANE_DEADLOCK",
+                               "end",
+                               "What a job on one machine does when it is certain of a deadlock: report it "
+                               "and end, only report it, or not look.",
+                               {{"end", "report", "off"}}};
+    SettingOf<OnOff> profile{*this, "METHANE_PROFILE", "off",
+                             "End with a summary of the MPI calls, as mpiexec -profile does."};
+    SettingOf<Text> trace{*this,
+                          "METHANE_TRACE",
+                          "",
+                          "Write a trace of the MPI calls for Perfetto, as mpiexec -trace does.",
+                          {"a path"}};
+    SettingOf<Number> trace_events{
+        *this,
+        "METHANE_TRACE_EVENTS",
+        "256K",
+        "The most calls of one rank that a trace holds. Each takes 40 bytes of the rank's memory.",
+        {.least = 1, .most = 1 << 30}};
+    SettingOf<Text> launch_id{*this,
+                              "METHANE_LAUNCH_ID",
+                              "",
+                              "Set by mpiexec, which finds its ranks by it when it reports their status.",
+                              {"any text"}};
     CollectiveSettings collectives{*this};
     SettingOf<Text> tuning_file{
         *this,

@@ -1,5 +1,3 @@
-include src/diagnosis/Makefile.mk
-
 libcore_la_SOURCES += \
     src/device/activities.cpp src/device/activities.hpp src/device/activity.hpp \
     src/device/annex.cpp \

@@ -9,6 +9,7 @@
 #include "base/topology.hpp"
 #include "device/progress.hpp"
 #include "diagnosis/inspection.hpp"
+#include "diagnosis/spokesman.hpp"
 #include "netmod/loader.hpp"
 
 namespace methane::device {
@@ -97,6 +98,7 @@ void start(ThreadLevel level) {
     if (has_threads) device->helper.keep_locks_on();
     if (verbose()) report_paths(*device);
     running_device = device.release();
+    open_status_socket();
 }
 
 void stop() {
@@ -125,6 +127,7 @@ std::vector<std::string> open_network(bool is_one_host, int processes) {
 }
 
 void fail_job(std::string_view reason) {
+    diagnosis::wait_for_turn_to_fail(pmi::client());
     pmi::client().abort(1, reason);
     __builtin_unreachable();
 }

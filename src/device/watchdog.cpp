@@ -96,7 +96,7 @@ private:
 void Watchdog::open() {
     const std::lock_guard guard(mutex_);
     const pmi::Client& launcher = the_device().launcher;
-    address_ = {diagnosis::digest(""), diagnosis::digest(launcher.job_name()),
+    address_ = {diagnosis::digest(*settings().launch_id), diagnosis::digest(launcher.job_name()),
                 launcher.size(), launcher.rank()};
     listener_ = diagnosis::listen_at(address_);
     if (address_.rank == 0 && the_device().directory.is_one_machine()) canvass_.emplace(address_);
@@ -117,7 +117,7 @@ void Watchdog::attend(Stall& stall, std::vector<pollfd>& watched, bool was_inter
         if (age >= shortest_stall) count_look(stall);
         if (was_interrupted) answer(&stall, Snapshot::State::waiting);
         if (listener_) watched.push_back({listener_.get(), POLLIN, 0});
-        if (!canvass_ || age < before_canvass) return;
+        if (!canvass_ || age < before_canvass || *settings().deadlock == "off") return;
         if (canvass_->is_due()) search(age);
         watched.push_back({canvass_->descriptor(), POLLIN, 0});
     } catch (const std::exception&) {  // out of descriptors or memory, which must not end a healthy job
@@ -219,7 +219,7 @@ void Watchdog::search(Clock::duration stalled_for) {
     if (verdict == Verdict::undecided) return;
     const std::string lines = diagnosis::deadlock_lines(canvass_->round());
     const std::string deadlock = "deadlock: every rank waits in MPI, and no message is under way" + lines;
-    if (verdict == Verdict::deadlock) fail_job(deadlock);
+    if (verdict == Verdict::deadlock && *settings().deadlock == "end") fail_job(deadlock);
 
     const auto& round = canvass_->round();
     const bool is_long = stalled_for >= before_unsure_report &&

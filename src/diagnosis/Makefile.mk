@@ -8,6 +8,7 @@ libcore_la_SOURCES += \
     src/diagnosis/record.cpp src/diagnosis/record.hpp \
     src/diagnosis/report.cpp src/diagnosis/report.hpp \
     src/diagnosis/snapshot.hpp \
+    src/diagnosis/spokesman.cpp src/diagnosis/spokesman.hpp \
     src/diagnosis/status_socket.cpp src/diagnosis/status_socket.hpp \
     src/diagnosis/summary.cpp src/diagnosis/summary.hpp \
     src/diagnosis/trace_file.cpp src/diagnosis/trace_file.hpp

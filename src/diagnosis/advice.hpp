@@ -11,6 +11,8 @@ namespace methane::diagnosis {
 
 std::string_view advice_on(ErrorClass error_class);
 std::string_view advice_on_signal(int number);
+inline constexpr std::string_view advice_on_missing_finalize =
+    "call it on every path out of the program, or MPI_Abort to end the job";
 
 // "<what> (on <host>). What to try: <advice>", with the program's call in the brackets if `site` is given.
 std::string failure_text(std::string_view what, std::string_view advice, std::string_view site = {});

@@ -9,6 +9,7 @@ libcore_la_SOURCES += \
     src/mpi/group.cpp src/mpi/group.hpp \
     src/mpi/info.cpp src/mpi/info.hpp \
     src/mpi/object_kind.hpp \
+    src/mpi/profiling.cpp src/mpi/profiling.hpp \
     src/mpi/runtime.cpp src/mpi/runtime.hpp \
     src/mpi/session.cpp src/mpi/session.hpp \
     src/mpi/start_info.cpp src/mpi/start_info.hpp \

@@ -3,6 +3,7 @@
 #include <cstdlib>
 
 #include "base/error.hpp"
+#include "diagnosis/advice.hpp"
 #include "mpi/comm.hpp"
 #include "mpi/runtime.hpp"
 
@@ -10,7 +11,8 @@ namespace methane {
 namespace {
 
 [[noreturn]] void end_job(const Failure& failure) {
-    runtime::abort_job(EXIT_FAILURE, fmt::format("{} failed: {}", failure.procedure, failure.sentence));
+    runtime::abort_job(EXIT_FAILURE, fmt::format("{} failed: {}", failure.procedure, failure.sentence),
+                       diagnosis::advice_on(failure.error_class));
 }
 
 }  // namespace

@@ -3,6 +3,7 @@
 #include <functional>
 #include <string_view>
 
+#include "base/error.hpp"
 #include "base/ref.hpp"
 #include "mpi/object_kind.hpp"
 
@@ -13,6 +14,7 @@ struct Failure {
     int code;                    // in the ABI's numbering
     std::string_view procedure;  // "MPI_Send"
     std::string_view sentence;
+    ErrorClass error_class = ErrorClass::other;
 };
 
 class ErrorHandler : public RefCounted {

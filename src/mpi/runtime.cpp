@@ -1,7 +1,6 @@
 #include "mpi/runtime.hpp"
 
 #include <dlfcn.h>
-#include <sys/utsname.h>
 #include <unistd.h>
 
 #include <cstdlib>
@@ -12,10 +11,15 @@
 #include "base/settings.hpp"
 #include "coll/collectives.hpp"
 #include "device/progress.hpp"
+#include "diagnosis/advice.hpp"
+#include "diagnosis/inspection.hpp"
+#include "diagnosis/spokesman.hpp"
 #include "mpi/buffered_sends.hpp"
 #include "mpi/comm.hpp"
 #include "mpi/comm_from_groups.hpp"
+#include "mpi/profiling.hpp"
 #include "pmi/client.hpp"
+#include "pmi/wire.hpp"
 #include "rma/window.hpp"
 
 namespace methane::runtime {
@@ -39,6 +43,7 @@ State& state() {
 
 [[noreturn]] void end_job(int exit_code, std::string_view reason) {
     try {
+        diagnosis::wait_for_turn_to_fail(pmi::client());
         pmi::client().abort(exit_code, reason);
     } catch (const std::exception&) {  // the launcher is out of reach
         log_line("{}", reason);
@@ -73,8 +78,10 @@ void start_rooms(ThreadLevel level, std::string_view procedure) try {
     for (const std::string& complaint : load_settings()) pmi::client().warn(complaint);
     if (verbose()) log_line("library: {}", library_path());
     coll::open(level);
+    profiling::open();
     device::start(level);
     coll::check_agreement();
+    profiling::start();
     state().owner = getpid();
     state().level = level;
     state().highest_level = coll::highest_thread_level(level);
@@ -85,6 +92,7 @@ void start_rooms(ThreadLevel level, std::string_view procedure) try {
 }
 
 void stop_rooms() {
+    profiling::report();
     rma::close_leftover_windows();
     coll::close();
     device::stop();
@@ -108,6 +116,18 @@ void stop_at_exit() {
     }
 }
 
+// Other launchers end the job without saying why. This runs after the exit handlers, and after the
+// destructors of the libraries that use MPI, any of which may still finalize.
+[[gnu::destructor]] void report_missing_finalize() {
+    if (!is_running() || state().owner != getpid() || pmi::client().size() == 1 ||
+        pmi::client().shows_one_abort())
+        return;
+    diagnosis::wait_for_turn_to_fail(pmi::client());
+    log_line("{}", diagnosis::failure_text("exited without calling MPI_Finalize",
+                                           diagnosis::advice_on_missing_finalize));
+    pmi::let_output_drain();
+}
+
 // These need the mutex.
 
 ThreadLevel add_user(ThreadLevel level, std::string_view procedure) {
@@ -117,14 +137,14 @@ ThreadLevel add_user(ThreadLevel level, std::string_view procedure) {
     if (level == ThreadLevel::multiple && state().level != level) device::admit_threads();
     state().level = std::max(state().level, level);
     ++state().users;
-    accepts_calls.store(true, std::memory_order_release);
+    current_gate.store(profiling::is_on() ? Gate::profiled : Gate::open, std::memory_order_release);
     return level;
 }
 
 void remove_user(bool may_stop) {
     if (--state().users > 0) return;
     buffered::detach_all();
-    accepts_calls.store(false, std::memory_order_release);
+    current_gate.store(Gate::closed, std::memory_order_release);
     if (may_stop) return stop_rooms();
     if (pmi::client().can_rejoin()) leave_launcher();  // so that even _exit() is now a proper end
     if (!std::exchange(state().stops_at_exit, true)) std::atexit(stop_at_exit);
@@ -176,6 +196,7 @@ void finalize() {
         comm->attributes().clear(*comm);
         buffered::detach(comm);
     }
+    profiling::note_end();
     if (state().users == 1) buffered::detach_all();  // while the receivers still listen
     const bool keeps_device = has_any_rank_had_session();
 
@@ -198,6 +219,7 @@ ThreadLevel open_session(std::optional<ThreadLevel> level) {
 
 void close_session() {
     const std::lock_guard guard(state().mutex);
+    if (state().users == 1) profiling::note_end();
     remove_user(false);
 }
 
@@ -207,14 +229,10 @@ ThreadLevel thread_level() { return phase() == Phase::running ? state().world_le
 
 bool is_main_thread() { return std::this_thread::get_id() == state().main_thread; }
 
-void abort_job(int exit_code, std::string_view what) {
-    end_job(exit_code, fmt::format("{} (on {})", what, host_name()));
+void abort_job(int exit_code, std::string_view what, std::string_view advice) {
+    end_job(exit_code, diagnosis::failure_text(what, advice, diagnosis::current_call().site));
 }
 
-std::string host_name() {
-    utsname system{};
-    uname(&system);
-    return system.nodename;
-}
+std::string host_name() { return diagnosis::host_name(); }
 
 }  // namespace methane::runtime

@@ -18,11 +18,15 @@ namespace methane::runtime {
 enum class Phase { before_init, running, finalized };
 
 [[gnu::visibility("hidden")]] inline std::atomic<Phase> current_phase{Phase::before_init};
-[[gnu::visibility("hidden")]] inline std::atomic<bool> accepts_calls{false};
+
+// What becomes of a call that needs MPI to be running.
+enum class Gate : unsigned char { closed, open, profiled };
+[[gnu::visibility("hidden")]] inline std::atomic<Gate> current_gate{Gate::closed};
 
 inline Phase phase() { return current_phase.load(std::memory_order_acquire); }
+inline Gate gate() { return current_gate.load(std::memory_order_acquire); }
 // Whether the world model or a session is open.
-inline bool is_running() { return accepts_calls.load(std::memory_order_acquire); }
+inline bool is_running() { return gate() != Gate::closed; }
 // For a call that needs MPI to be running when it is not: says whether it came too early or too late.
 [[noreturn]] void throw_not_running();
 
@@ -39,8 +43,9 @@ bool has_started();
 ThreadLevel thread_level();
 bool is_main_thread();
 
-// Ends the job with one message: "rank 3: <what> (on <host>)". Works in any phase.
-[[noreturn]] void abort_job(int exit_code, std::string_view what);
+// Ends the job with one message: the rank, `what`, the host, the place in the program, and `advice` if there
+// is any. Works in any phase.
+[[noreturn]] void abort_job(int exit_code, std::string_view what, std::string_view advice = {});
 
 std::string host_name();
 

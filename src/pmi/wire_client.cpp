@@ -157,6 +157,8 @@ public:
     bool can_rejoin() const override { return launcher_is_ours_; }
     void rejoin() override { greet(); }
 
+    bool shows_one_abort() const override { return launcher_is_ours_; }
+
     // Takes no lock: the thread that holds it may never come back.
     [[noreturn]] void abort(int exit_code, std::string_view reason) override {
         fcloseall();  // flushes the program's files as exit() would, without running its handlers

@@ -15,6 +15,7 @@ libmpiexec_la_SOURCES = \
     src/tools/mpiexec/program.cpp src/tools/mpiexec/program.hpp \
     src/tools/mpiexec/remote_rank.cpp src/tools/mpiexec/remote_rank.hpp \
     src/tools/mpiexec/signals.cpp src/tools/mpiexec/signals.hpp \
+    src/tools/mpiexec/status.cpp src/tools/mpiexec/status.hpp \
     src/tools/mpiexec/swap.cpp src/tools/mpiexec/swap.hpp
 
 bin_PROGRAMS += mpiexec

@@ -15,6 +15,7 @@
 #include "tools/mpiexec/program.hpp"
 #include "tools/mpiexec/remote_rank.hpp"
 #include "tools/mpiexec/signals.hpp"
+#include "tools/mpiexec/status.hpp"
 
 namespace methane::mpiexec {
 namespace {
@@ -101,16 +102,29 @@ Cluster::Cluster(CommandLine command_line)
 }
 
 int Cluster::run() {
+    unsetenv("MPIEXEC_TIMEOUT");  // Hydra would end the job before its ranks have been asked
     const Program launcher = launcher_program(command_for_ranks());
     const Signals signals;
     const pid_t id = start(launcher, signals);
     Poller poller;
+    std::optional<Clock::time_point> deadline = deadline_of(command_line_);
+    bool has_timed_out = false;
     int status = 0;
     while (check_system(waitpid(id, &status, WNOHANG), "wait for the launcher") == 0) {
+        if (deadline && Clock::now() >= *deadline) {
+            // A launcher that has lost a host may not end when asked.
+            if (!has_timed_out) show_status();
+            kill(id, std::exchange(has_timed_out, true) ? SIGKILL : SIGTERM);
+            deadline = Clock::now() + std::chrono::seconds(5);
+        }
+        if (deadline) poller.wake_at(*deadline);
         poller.when_readable(signals.descriptor(), [&] {
             signalfd_siginfo received{};
             if (read(signals.descriptor(), &received, sizeof received) <= 0) return;
             const int number = static_cast<int>(received.ssi_signo);
+            if (number == status_signal || (number == SIGQUIT && received.ssi_code != SI_KERNEL))
+                show_status();
+            if (number == status_signal) return;
             // The terminal signals the launcher itself. Hydra would die of SIGUSR2.
             const bool is_passed_on =
                 number != SIGCHLD && received.ssi_code != SI_KERNEL && (uses_slurm_ || number != SIGUSR2);
@@ -119,7 +133,15 @@ int Cluster::run() {
         });
         poller.wait();
     }
-    return WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
+    if (!has_timed_out) return WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
+    fmt::print(stderr, "mpiexec: {}\n", timeout_sentence(command_line_));
+    return exit_status_after_timeout;
+}
+
+void Cluster::show_status() {
+    const Words survey = command_for_each_host(survey_command(command_line_.launch));
+    fmt::print(stderr, "mpiexec: {}\n",
+               status_report(survey_hosts(survey), absent_ranks(command_line_.ranks())));
 }
 
 Words Cluster::command_for_ranks() {

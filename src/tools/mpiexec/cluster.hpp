@@ -22,6 +22,7 @@ public:
     std::vector<std::string> command_for_each_host(const std::vector<std::string>& command);
 
 private:
+    void show_status();
     std::vector<std::string> command_for_ranks();
     // The launcher and its options, for these turns (see deal_ranks). With none, it chooses the hosts itself.
     std::vector<std::string> hydra(const std::vector<Host>& turns, int ranks, int ranks_per_host);

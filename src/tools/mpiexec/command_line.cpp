@@ -2,9 +2,11 @@
 
 #include <charconv>
 #include <cstdlib>
+#include <filesystem>
 #include <utility>
 
 #include "base/error.hpp"
+#include "base/setting.hpp"
 
 namespace methane::mpiexec {
 namespace {
@@ -14,6 +16,8 @@ public:
     explicit Parser(std::span<const std::string_view> words) : words_(words) {}
 
     CommandLine parse() {
+        if (const char* const seconds = std::getenv("MPIEXEC_TIMEOUT"); seconds && *seconds)
+            set_timeout("MPIEXEC_TIMEOUT", seconds);
         do {
             read_application();
             if (result_.action != CommandLine::Action::run) return result_;
@@ -64,6 +68,12 @@ private:
             result_.binding = parse_binding(result_.binding_word);
         } else if (name == "l" || name == "prepend-rank") {
             result_.label_output = true;
+        } else if (name == "timeout") {
+            set_timeout(option_, value("a number of seconds"));
+        } else if (name == "profile") {
+            shared_environment_["METHANE_PROFILE"] = "on";
+        } else if (name == "trace") {
+            shared_environment_["METHANE_TRACE"] = std::filesystem::current_path() / value("a file");
         } else if (name == "h" || name == "help") {
             result_.action = CommandLine::Action::show_help;
         } else if (name == "V" || name == "version") {
@@ -104,6 +114,19 @@ private:
             throw Error(ErrorClass::arg, "{} cannot be \"{}\"; it takes a number of ranks from 1 to {}",
                         option_, text, most_ranks_on_a_cluster);
         return count;
+    }
+
+    // As in Hydra, 0 or less means no limit.
+    void set_timeout(std::string_view source, std::string_view written) {
+        constexpr double longest = 1e9;
+        const std::string_view text = trimmed(written);
+        double seconds = 0;
+        const auto [end, failure] = std::from_chars(text.begin(), text.end(), seconds);
+        if (failure != std::errc() || end != text.end() || !(seconds <= longest))
+            throw Error(ErrorClass::arg, "{} cannot be \"{}\"; it takes a number of seconds", source,
+                        written);
+        result_.timeout.reset();
+        if (seconds > 0) result_.timeout.emplace(seconds);
     }
 
     void export_variable() {
@@ -174,6 +197,9 @@ Options for the whole job:
   -bind-to PART     {}
                     (auto, the default, shares the allowed cores out among the ranks)
   -l                start each line of output with its rank
+  -timeout SECONDS  after that long, show what each rank is doing and end the job (or set MPIEXEC_TIMEOUT)
+  -profile          end with a summary of the time in MPI, message sizes, paths and algorithms
+  -trace FILE       write a trace of the MPI calls, which Perfetto opens
   -h, --help        show this text
   -V, --version     show the version
 
@@ -184,6 +210,7 @@ Options for several hosts, which hand the job to srun in a Slurm allocation, and
   -launcher NAME, -launcher-exec PATH, -iface NAME   passed on to Hydra
 
 Standard input goes to rank 0. The exit status is that of the first rank to fail.
+Send mpiexec SIGURG to see what each rank is doing; the job goes on.
 )",
                        binding_choices());
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <map>
 #include <optional>
 #include <span>
@@ -44,6 +45,8 @@ struct CommandLine {
     Binding binding;
     std::string binding_word = "auto";
     bool label_output = false;
+    std::optional<std::chrono::duration<double>> timeout;
+    std::string launch;  // see mark_ranks()
 
     int ranks() const;
 };

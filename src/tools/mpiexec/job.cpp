@@ -6,6 +6,10 @@
 #include <cstring>
 
 #include "base/settings.hpp"
+#include "diagnosis/advice.hpp"
+#include "diagnosis/inspection.hpp"
+#include "diagnosis/status_socket.hpp"
+#include "tools/mpiexec/status.hpp"
 
 namespace methane::mpiexec {
 namespace {
@@ -85,7 +89,13 @@ void Job::check_settings(const Program& program) {
 }
 
 void Job::supervise() {
+    const std::optional<Clock::time_point> deadline = deadline_of(command_line_);
     while (!running_.empty()) {
+        if (deadline && !kill_time_ && Clock::now() >= *deadline) {
+            show_status();
+            end_job({-1, exit_status_after_timeout, timeout_sentence(command_line_)});
+        }
+        if (deadline && !kill_time_) poller_.wake_at(*deadline);
         if (pending_abort_) poller_.wake_at(abort_time_);
         if (kill_time_ && Clock::now() < *kill_time_) {
             poller_.wake_at(*kill_time_);
@@ -116,7 +126,9 @@ void Job::finish_output() {
     for (Output& stream : outputs_) stream.close_sources();
 
     // The cause comes last, after whatever the ranks had to say.
-    if (failure_) errors().say(fmt::format("rank {} {}", failure_->rank, failure_->what_happened));
+    if (failure_)
+        errors().say(failure_->rank < 0 ? failure_->what_happened
+                                        : fmt::format("rank {} {}", failure_->rank, failure_->what_happened));
     bool write_error_reported = false;
     for (;;) {
         if (output().write_error() != 0 && !std::exchange(write_error_reported, true))
@@ -156,6 +168,8 @@ void Job::on_protocol_error(int rank, const std::string& cause) {
 
 void Job::on_signal(int number) {
     if (number == SIGCHLD) return reap();
+    if (number == status_signal || (number == SIGQUIT && !stop_requested_)) show_status();
+    if (number == status_signal) return;
     signal_ranks(number);
     if (number == SIGTSTP) raise(SIGSTOP);
     if (number == SIGINT || number == SIGTERM || number == SIGHUP || number == SIGQUIT)
@@ -171,6 +185,23 @@ void Job::on_request_to_stop(int number) {
                  fmt::format("was killed, since it outlived a repeated {}", describe_signal(number))});
     }
     stop_signal_ = number;
+}
+
+void Job::show_status() {
+    using State = diagnosis::Snapshot::State;
+    std::vector<diagnosis::Snapshot> own = absent_ranks(command_line_.ranks());
+    for (diagnosis::Snapshot& rank : own) rank.state = State::exited;
+    for (const auto& [id, rank] : running_) {
+        if (rank >= std::ssize(own)) continue;
+        const PmiServer::Stage stage = server_.stage_of(rank);
+        own[rank].process = id;
+        own[rank].host = diagnosis::host_name();
+        own[rank].state = diagnosis::state_of_process(id) == State::stopped ? State::stopped
+                          : stage == PmiServer::Stage::initialized          ? State::in_init
+                          : stage == PmiServer::Stage::finalized            ? State::finalized
+                                                                            : State::before_init;
+    }
+    errors().say(status_report(diagnosis::survey_host(command_line_.launch), std::move(own)));
 }
 
 void Job::reap() {
@@ -199,16 +230,20 @@ void Job::on_exit(int rank, int wait_status) {
         end_job(*pending_abort_);
     } else if (WIFSIGNALED(wait_status)) {
         const int number = WTERMSIG(wait_status);
+        const std::string death = "was killed by " + describe_signal(number);
         end_job({rank, exit_status_for_signal(number),
-                 fmt::format("was killed by {}{}", describe_signal(number),
-                             number == stop_signal_ ? ", which mpiexec received and passed on" : "")});
+                 number == stop_signal_
+                     ? death + ", which mpiexec received and passed on"
+                     : diagnosis::failure_text(death, diagnosis::advice_on_signal(number))});
     } else if (code != 0) {
-        Failure failure{rank, code, fmt::format("exited with code {}", code)};
+        Failure failure{rank, code, diagnosis::failure_text(fmt::format("exited with code {}", code), "")};
         // Nobody waits for a rank that has finalized, and the others may still have results to write.
         if (stage != PmiServer::Stage::finalized) return end_job(std::move(failure));
         if (!failure_) failure_ = std::move(failure);
     } else if (stage == PmiServer::Stage::initialized) {
-        end_job({rank, 1, "exited without calling MPI_Finalize"});
+        end_job({rank, 1,
+                 diagnosis::failure_text("exited without calling MPI_Finalize",
+                                         diagnosis::advice_on_missing_finalize)});
     }
 }
 

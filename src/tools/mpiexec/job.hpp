@@ -26,7 +26,7 @@ public:
 private:
     // Only the first failure is reported: the later ones are its consequences.
     struct Failure {
-        int rank;
+        int rank;  // -1 for the job as a whole
         int exit_status;
         std::string what_happened;  // completes "rank N ..."
     };
@@ -42,6 +42,7 @@ private:
     void on_protocol_error(int rank, const std::string& cause) override;
     void on_signal(int number);
     void on_request_to_stop(int number);
+    void show_status();
     void reap();
     void on_exit(int rank, int wait_status);
 

@@ -6,6 +6,7 @@
 #include "tools/mpiexec/cluster.hpp"
 #include "tools/mpiexec/job.hpp"
 #include "tools/mpiexec/remote_rank.hpp"
+#include "tools/mpiexec/status.hpp"
 #include "tools/mpiexec/swap.hpp"
 
 using namespace methane::mpiexec;
@@ -25,7 +26,9 @@ int main(int argc, char** argv) try {
     const std::vector<std::string_view> words(argv + 1, argv + argc);
     if (!words.empty() && words.front() == remote_rank_option)
         return run_remote_rank(std::span(words).subspan(1));
+    if (words.size() == 2 && words.front() == survey_option) return print_survey(words.back());
     CommandLine command_line = parse_command_line(words);
+    mark_ranks(command_line);
     switch (command_line.action) {
         case CommandLine::Action::run:
             arrange_swap(command_line);

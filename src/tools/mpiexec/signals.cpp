@@ -19,7 +19,8 @@ Signals::Signals() {
     sigset_t signals;
     sigemptyset(&signals);
     // What the user has asked to ignore (with nohup, say) stays ignored, here and in the ranks.
-    for (const int number : {SIGCHLD, SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGUSR1, SIGUSR2, SIGTSTP, SIGCONT})
+    for (const int number :
+         {SIGCHLD, SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGUSR1, SIGUSR2, SIGTSTP, SIGCONT, SIGURG})
         if (!is_ignored(number)) sigaddset(&signals, number);
     descriptor_ = {signalfd(-1, &signals, SFD_CLOEXEC | SFD_NONBLOCK), "watch for signals"};
 

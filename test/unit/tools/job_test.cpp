@@ -21,10 +21,16 @@ Outcome run(const std::string& script) {
     )sh" + script);
 }
 
+// And without the advice that follows it.
+std::string without_host(std::string text) {
+    const std::size_t start = text.find(" (on ");
+    return start == std::string::npos ? text : text.erase(start, text.find('\n', start) - start);
+}
+
 void expect_end(const std::string& script, int status, const std::string& message) {
     const Outcome job = run(script);
     EXPECT_EQ(job.status, status) << script;
-    EXPECT_EQ(job.errors, "mpiexec: " + message + "\n") << script;
+    EXPECT_EQ(without_host(job.errors), "mpiexec: " + message + "\n") << script;
 }
 
 TEST(Start, NumbersRanksAcrossPrograms) {
@@ -170,7 +176,7 @@ TEST(Failure, AnAbortGivesItsCodeAndItsReasonOnce) {
 }
 
 TEST(Failure, WhatRanksPrintedSurvivesAndComesFirst) {
-    EXPECT_EQ(run("./mpiexec -n 2 $mock say=before fence 1:raise=11 pause 2>&1").output,
+    EXPECT_EQ(without_host(run("./mpiexec -n 2 $mock say=before fence 1:raise=11 pause 2>&1").output),
               "before\nbefore\nmpiexec: rank 1 was killed by SIGSEGV (Segmentation fault)\n");
 }
 
@@ -178,7 +184,7 @@ TEST(Failure, OthersMayFinishAfterAFinalizedRankFails) {
     const Outcome job = run("./mpiexec -n 2 $mock fence finalize 1:exit=4 'system=sleep 0.2' say=results");
     EXPECT_EQ(job.status, 4);
     EXPECT_EQ(job.output, "results\n");
-    EXPECT_EQ(job.errors, "mpiexec: rank 1 exited with code 4\n");
+    EXPECT_EQ(without_host(job.errors), "mpiexec: rank 1 exited with code 4\n");
 }
 
 TEST(Failure, RanksThatIgnoreSigtermAndTheirChildrenAreKilled) {

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "pmi/client.hpp"
+
+namespace methane::diagnosis {
+
+// Other launchers show all that every rank prints, so a mistake that all ranks make would be shown by each.
+// This returns first on the lowest of the failing ranks, whose abort then ends the others before they speak.
+void wait_for_turn_to_fail(const pmi::Client& launcher);
+
+}  // namespace methane::diagnosis
