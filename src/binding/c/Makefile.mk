@@ -15,6 +15,7 @@ libmpi_la_SOURCES = \
     src/binding/c/requests.cpp src/binding/c/requests.hpp \
     src/binding/c/slot_table.hpp \
     src/binding/c/status.hpp \
+    src/binding/c/timing.cpp src/binding/c/timing.hpp \
     src/binding/c/windows.hpp \
     $(GLUE_SOURCES)
 libmpi_la_LIBADD = libbinding.la libcore.la

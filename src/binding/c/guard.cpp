@@ -32,7 +32,7 @@ Failure failure_of(const api::DirectedError& error, const char* procedure) {
     const int code = error.code
                          ? *error.code
                          : abi::error_code(Error(error.error_class(), "{}: {}", procedure, error.what()));
-    return {code, procedure, error.what()};
+    return {code, procedure, error.what(), error.error_class()};
 }
 
 int fail_in(const char* procedure, const Ref<Session>& session) {
