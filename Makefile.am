@@ -34,6 +34,7 @@ include src/mpi/Makefile.mk
 include src/io/Makefile.mk
 include src/binding/Makefile.mk
 include src/tools/Makefile.mk
+include src/binding/fortran/Makefile.mk
 include test/Makefile.mk
 include bench/Makefile.mk
 

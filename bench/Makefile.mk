@@ -18,3 +18,11 @@ bench_io_SOURCES = bench/io.c
 bench_io_LDADD = libmpi.la
 bench/io.o: | include/mpi.h
 EXTRA_DIST += bench/compare-io
+
+if FORTRAN
+check_PROGRAMS += bench/languages
+endif
+bench_languages_SOURCES = bench/languages.f90 bench/languages_c.c
+bench_languages_LDADD = libmpifort.la libmpi.la
+bench/languages.o: $(MODULE_DIR)/mpi.lo $(MODULE_DIR)/mpi_f08.lo
+bench/languages_c.o: | include/mpi.h

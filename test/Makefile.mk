@@ -11,6 +11,7 @@ include test/simulator/Makefile.mk
 include test/unit/Makefile.mk
 include test/mpi/Makefile.mk
 include test/abi/Makefile.mk
+include test/fortran/Makefile.mk
 include test/cluster/Makefile.mk
 include test/chaos/Makefile.mk
 

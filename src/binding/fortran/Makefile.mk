@@ -7,7 +7,9 @@ FORTRAN_GLUE_TABLES = $(addprefix $(FORTRAN_GLUE)/,$(addsuffix .inc, \
 FORTRAN_TEMPLATES = include/mpif.h.in src/binding/fortran/kinds.inc src/binding/fortran/variables.inc
 MODULE_DIR = src/binding/fortran
 
-AM_FCFLAGS = -Wall $(WERROR) -ffree-line-length-none -I$(FORTRAN_GLUE) -I$(srcdir)/$(FORTRAN_GLUE) -J$(MODULE_DIR)
+# The generated files are in one of the two folders.
+AM_FCFLAGS = -Wall -Wno-missing-include-dirs $(WERROR) -ffree-line-length-none \
+    -I$(FORTRAN_GLUE) -I$(srcdir)/$(FORTRAN_GLUE) -J$(MODULE_DIR)
 
 if FORTRAN
 lib_LTLIBRARIES += libmpifort.la
@@ -61,9 +63,10 @@ distclean-fortran:
 # Debian's name for the library, and the wrapper's older names.
 if FORTRAN
 bin_SCRIPTS += mpifort
-install-exec-local: install-fortran-names
-uninstall-local: uninstall-fortran-names
+FORTRAN_NAMES = fortran-names
 endif
+install-exec-local: $(addprefix install-,$(FORTRAN_NAMES))
+uninstall-local: $(addprefix uninstall-,$(FORTRAN_NAMES))
 install-fortran-names:
 	$(MKDIR_P) "$(DESTDIR)$(bindir)" "$(DESTDIR)$(libdir)"
 	cd "$(DESTDIR)$(bindir)" && ln -sf mpifort mpif90 && ln -sf mpifort mpif77

@@ -50,6 +50,9 @@ void mpi_conversion_fn_null_c_() {}
 void __mpi_f08_callbacks_MOD_mpi_conversion_fn_null() {}
 void __mpi_f08_callbacks_MOD_mpi_conversion_fn_null_c() {}
 
+// C programs built for MPICH call it before they use Fortran's sentinels, which are ready anyway.
+void mpirinitf_() {}
+
 // The compiler must assume that it changes its argument.
 void mpi_f_sync_reg_(void*) {}
 
@@ -75,8 +78,9 @@ void __mpi_sizeofs_MOD_mpi_sizeof_cx16(void*, int* size, int* ierror) { report_s
     mpi_comm_null_delete_fn_, mpi_comm_null_delete_fn__, mpi_type_null_delete_fn_, mpi_type_null_delete_fn__,
     mpi_win_null_delete_fn_, mpi_win_null_delete_fn__, __mpi_f08_callbacks_MOD_mpi_comm_null_delete_fn,
     __mpi_f08_callbacks_MOD_mpi_type_null_delete_fn, __mpi_f08_callbacks_MOD_mpi_win_null_delete_fn;
-[[gnu::alias("mpi_f_sync_reg_")]] decltype(mpi_f_sync_reg_) mpi_f_sync_reg__, mpi_f_sync_reg_f08ts_,
-    pmpi_f_sync_reg_, pmpir_f_sync_reg_f08ts_;
+[[gnu::alias("mpi_f_sync_reg_")]] decltype(mpi_f_sync_reg_) mpi_f_sync_reg__, mpi_f_sync_reg, MPI_F_SYNC_REG,
+    pmpi_f_sync_reg__, pmpi_f_sync_reg, PMPI_F_SYNC_REG, mpi_f_sync_reg_f08ts_, pmpi_f_sync_reg_,
+    pmpir_f_sync_reg_f08ts_;
 
 [[gnu::alias("mpi_sizeof_")]] decltype(mpi_sizeof_) pmpi_sizeof_, __mpi_f08_types_MOD_mpi_sizeof_character,
     __mpi_f08_types_MOD_mpi_sizeof_logical, __mpi_f08_types_MOD_mpi_sizeof_xint8,
