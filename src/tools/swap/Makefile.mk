@@ -11,5 +11,5 @@ libmethane_swap_la_LDFLAGS = -module -avoid-version -Wl,--as-needed -Wl,-z,nosep
 src/tools/swap/%.lo libmethane_swap.la: private override CFLAGS += -Wall -Wextra $(WERROR) -fvisibility=hidden \
     -ffreestanding -fno-stack-protector -fno-sanitize=all
 
-mpiexec: | libmethane_swap.la
+EXTRA_mpiexec_DEPENDENCIES = libmethane_swap.la
 src/tools/mpiexec/swap.lo: private AM_CPPFLAGS += -DBIN_TO_LIB="\"$(call relative_path,$(bindir),$(libdir))\""
