@@ -84,7 +84,8 @@ def converted_call(procedure: Procedure) -> Iterator[str]:
     if procedure.result:
         yield f"return {procedure.result.codec}::out({call});"
     else:
-        yield from (f"{call};", *stores, "return MPI_SUCCESS;")
+        ending = "return MPI_SUCCESS;" if "quiet" in procedure.marks else "return succeed();"
+        yield from (f"{call};", *stores, ending)
 
 
 def raw_call(procedure: Procedure) -> list[str]:
@@ -146,6 +147,8 @@ def includes(chapter: str, built: list[Procedure]) -> list[str]:
         for kind in (parameter.kind for parameter in procedure.parameters):
             if kind.is_generated:
                 headers.add(f"binding/c/glue/{kind.name}.hpp")
+            elif kind.name.startswith("event_"):
+                headers.add("binding/c/event_callbacks.hpp")
             elif kind.name.endswith("function"):
                 headers.add("binding/c/callbacks.hpp")
             elif kind.name == "file":

@@ -9,6 +9,7 @@ libcore_la_SOURCES += \
     src/base/cpu.hpp \
     src/base/descriptor.hpp \
     src/base/error.cpp src/base/error.hpp \
+    src/base/events.cpp src/base/events.hpp \
     src/base/fields.cpp src/base/fields.hpp \
     src/base/intrusive_list.hpp \
     src/base/log.cpp src/base/log.hpp \

@@ -31,6 +31,10 @@ libbinding_la_SOURCES += \
     src/binding/groups.cpp src/binding/groups.hpp \
     src/binding/info.cpp src/binding/info.hpp \
     src/binding/processes.hpp \
+    src/binding/sessions.cpp src/binding/sessions.hpp \
+    src/binding/split_type.cpp \
+    src/binding/tool_categories.cpp src/binding/tool_events.cpp src/binding/tool_variables.cpp \
+    src/binding/tool_catalog.cpp src/binding/tool_catalog.hpp src/binding/tool_state.hpp \
     src/binding/tools.cpp src/binding/tools.hpp \
     src/binding/topologies.cpp src/binding/topologies.hpp
 

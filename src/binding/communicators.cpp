@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "base/settings.hpp"
-#include "base/topology.hpp"
 #include "binding/abi.hpp"
 #include "binding/arguments.hpp"
 #include "coll/collectives.hpp"
@@ -31,67 +29,6 @@ void require_tag(int tag) {
 void require_user_made(const Comm& comm) {
     if (&comm == &Comm::world()) throw Error(ErrorClass::comm, "MPI_COMM_WORLD cannot be freed");
     if (&comm == &Comm::self()) throw Error(ErrorClass::comm, "MPI_COMM_SELF cannot be freed");
-}
-
-// Equal on the processes that can share memory.
-int shared_memory_color() {
-    return *settings().shm ? device::node_of(device::own_process()) : device::own_process();
-}
-
-bool spans_nodes(const Comm& comm) {
-    const device::ProcessMap& members = comm.team().members();
-    for (int rank = 0; rank < members.size(); ++rank) {
-        if (!device::shares_memory_with(members[rank])) return true;
-    }
-    return false;
-}
-
-constexpr const char* resource_key = "mpi_hw_resource_type";
-constexpr const char* shared_memory = "mpi_shared_memory";
-
-// A rank that may run in several such parts is in none, and so is one that names an unknown type.
-Ref<Comm> split_guided(Comm& comm, int key, const std::string& type) {
-    const auto* const resource = std::find_if(std::begin(resource_types), std::end(resource_types),
-                                              [&](const ResourceType& each) { return each.name == type; });
-    const bool is_part = resource != std::end(resource_types);
-    Ref<Comm> node = split(comm, is_part || type == shared_memory ? shared_memory_color() : undefined, key);
-    if (!node || !is_part) return node;
-    return split(*node, confining_part(resource->part).value_or(undefined), 0);
-}
-
-// Splits by the largest resource that gives strict subsets, and names it in `type`.
-Ref<Comm> split_unguided(Comm& comm, int key, const char*& type) {
-    Ref<Comm> node = split(comm, shared_memory_color(), key);
-    type = shared_memory;
-    if (!node || spans_nodes(comm)) return node;
-    if (node->is_inter()) return {};
-    for (const ResourceType& resource : resource_types) {
-        // Unconfined ranks get a color too, so that all ranks agree on whether anything was split.
-        const std::optional<int> part = confining_part(resource.part);
-        Ref<Comm> subset = split(*node, part ? *part + 1 : 0, 0);
-        type = resource.name;
-        if (subset->size() < node->size()) return part ? subset : Ref<Comm>();
-    }
-    return {};
-}
-
-Ref<Comm> split_by_type(Comm& comm, int type, int key, Info* info) {
-    switch (type) {
-        case undefined: return split(comm, undefined, key);
-        case split_type::shared: return split(comm, shared_memory_color(), key);
-        case split_type::hw_guided:
-        case split_type::resource_guided:
-            return split_guided(comm, key, info ? info->get(resource_key).value_or("") : "");
-        case split_type::hw_unguided: {
-            const char* resource = nullptr;
-            Ref<Comm> subset = split_unguided(comm, key, resource);
-            if (subset && info) info->set(resource_key, resource);
-            return subset;
-        }
-        default:
-            throw Error(ErrorClass::arg,
-                        "split type {} is neither MPI_UNDEFINED nor an MPI_COMM_TYPE_ constant", type);
-    }
 }
 
 }  // namespace
@@ -122,7 +59,7 @@ void comm_remote_size(const Comm& comm, int& size) {
 
 void comm_remote_group(const Comm& comm, Ref<Group>& group) {
     comm.require_inter();
-    group = Group::of(comm.team().peers());
+    group = Group::of(comm.team().peers(), comm.session());
 }
 
 // The standard cuts a long name, and drops its trailing spaces.
@@ -158,11 +95,6 @@ void comm_split(Comm& comm, int color, int key, Ref<Comm>& result) {
     if (color < 0 && color != undefined)
         throw Error(ErrorClass::arg, "color {} is negative; it must be 0 or more, or MPI_UNDEFINED", color);
     result = split(comm, color, key);
-}
-
-void comm_split_type(Comm& comm, int type, int key, Info* info, Ref<Comm>& result) {
-    result = split_by_type(comm, type, key, info);
-    if (result) comm_set_info(*result, info);
 }
 
 void comm_free(Comm& comm) {

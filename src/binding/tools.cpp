@@ -2,12 +2,13 @@
 
 #include <algorithm>
 #include <cstring>
-#include <list>
+#include <map>
 #include <mutex>
 
 #include "base/settings.hpp"
 #include "binding/arguments.hpp"
 #include "binding/info.hpp"
+#include "binding/tool_state.hpp"
 #include "mpi/runtime.hpp"
 
 namespace methane::api {
@@ -24,7 +25,9 @@ struct VariableHandle {
 struct ToolState {
     std::mutex mutex;
     int users = 0;
-    std::list<VariableHandle> handles;
+    std::uintptr_t handles_made = 0;
+    std::map<const void*, VariableHandle> handles;
+    tools::Catalog catalog;
 };
 
 ToolState& state() {
@@ -32,25 +35,7 @@ ToolState& state() {
     return tools;
 }
 
-[[nodiscard]] std::unique_lock<std::mutex> enter() {
-    std::unique_lock lock(state().mutex);
-    if (state().users == 0) throw Error(ErrorClass::t_not_initialized, "MPI_T_init_thread was not called");
-    return lock;
-}
-
-Setting& setting_at(int index) {
-    if (index < 0 || index >= std::ssize(settings().all()))
-        throw Error(ErrorClass::t_invalid_index, "there is no control variable {}", index);
-    return *settings().all()[index];
-}
-
-std::list<VariableHandle>::iterator find_handle(const void* handle) {
-    std::list<VariableHandle>& handles = state().handles;
-    const auto found = std::find_if(handles.begin(), handles.end(),
-                                    [&](const VariableHandle& known) { return &known == handle; });
-    if (found == handles.end()) throw Error(ErrorClass::t_invalid_handle, "the handle is null or freed");
-    return found;
-}
+Setting& setting_at(int index) { return *entry_at(settings().all(), index, "control variable"); }
 
 // A switch is an MPI_INT, a number an MPI_COUNT, and any other setting is text.
 const SettingOf<OnOff>* as_switch(const Setting& setting) {
@@ -73,7 +58,24 @@ std::string text_for(const Setting& setting, const void* value) {
     return std::to_string(number);
 }
 
-// Without a buffer, the tool learns how much room the text needs; with one, how much it took.
+}  // namespace
+
+std::unique_lock<std::mutex> lock_tools() { return std::unique_lock(state().mutex); }
+
+std::unique_lock<std::mutex> enter_tools() {
+    std::unique_lock lock = lock_tools();
+    if (state().users == 0) throw Error(ErrorClass::t_not_initialized, "MPI_T_init_thread was not called");
+    return lock;
+}
+
+const tools::Catalog& tool_catalog() {
+    state().catalog.update();
+    return state().catalog;
+}
+
+// 0 and 1 are the null handle and MPI_T_PVAR_ALL_HANDLES.
+void* new_tool_handle() { return reinterpret_cast<void*>(2 + state().handles_made++); }
+
 void report_text(std::string_view text, char* buffer, int* room) {
     if (!room) return;
     const int needed = static_cast<int>(text.size()) + 1;
@@ -81,8 +83,6 @@ void report_text(std::string_view text, char* buffer, int* room) {
     if (has_buffer) copy_cut(text, buffer, *room);
     *room = has_buffer ? std::min(*room, needed) : needed;
 }
-
-}  // namespace
 
 void t_init_thread(ThreadLevel required, ThreadLevel& provided) {
     const std::lock_guard lock(state().mutex);
@@ -96,17 +96,21 @@ void t_init_thread(ThreadLevel required, ThreadLevel& provided) {
 }
 
 void t_finalize() {
-    const auto lock = enter();
-    if (--state().users == 0) state().handles.clear();
+    deliver_events();
+    const auto lock = enter_tools();
+    if (--state().users > 0) return;
+    state().handles.clear();
+    free_variable_sessions();
+    free_event_registrations();
 }
 
 void t_cvar_get_num(int& count) {
-    const auto lock = enter();
+    const auto lock = enter_tools();
     count = static_cast<int>(settings().all().size());
 }
 
 void t_cvar_get_index(std::string_view name, int& index) {
-    const auto lock = enter();
+    const auto lock = enter_tools();
     const std::vector<Setting*>& all = settings().all();
     const auto found = std::find(all.begin(), all.end(), settings().find(name));
     if (found == all.end()) throw Error(ErrorClass::t_invalid_name, "there is no control variable {}", name);
@@ -116,35 +120,36 @@ void t_cvar_get_index(std::string_view name, int& index) {
 void t_cvar_get_info(int index, char* name, int* name_room, Verbosity& verbosity, Ref<Datatype>& type,
                      void*& enumeration, char* description, int* description_room, BoundTo& bound_to,
                      Scope& scope) {
-    const auto lock = enter();
+    const auto lock = enter_tools();
     const Setting& setting = setting_at(index);
     report_text(setting.name(), name, name_room);
     report_text(setting.description(), description, description_room);
     verbosity = Verbosity::user_basic;
     type = &predefined_type(type_of(setting));
-    enumeration = nullptr;
+    enumeration =
+        as_switch(setting) ? const_cast<tools::Enumeration*>(&tool_catalog().off_and_on()) : nullptr;
     bound_to = BoundTo::no_object;
     scope = Scope::all_equal;
 }
 
 void t_cvar_handle_alloc(int index, const void* /*object*/, void*& handle, int& count) {
-    const auto lock = enter();
+    const auto lock = enter_tools();
     Setting& setting = setting_at(index);
     const bool is_text = type_of(setting) == TypeId::char_;
     count = is_text ? std::max(text_room, static_cast<int>(setting.text().size()) + 1) : 1;
-    state().handles.push_front({&setting, count});
-    handle = &state().handles.front();
+    handle = new_tool_handle();
+    state().handles[handle] = {&setting, count};
 }
 
 void t_cvar_handle_free(void*& handle) {
-    const auto lock = enter();
-    state().handles.erase(find_handle(handle));
-    handle = nullptr;
+    const auto lock = enter_tools();
+    entry_of(state().handles, handle);
+    state().handles.erase(std::exchange(handle, nullptr));
 }
 
 void t_cvar_read(const void* handle, void* value) {
-    const auto lock = enter();
-    const auto [setting, count] = *find_handle(handle);
+    const auto lock = enter_tools();
+    const auto [setting, count] = entry_of(state().handles, handle);
     if (!value) throw_null("buf");
     if (const auto* on = as_switch(*setting)) {
         *static_cast<int*>(value) = **on;
@@ -156,8 +161,8 @@ void t_cvar_read(const void* handle, void* value) {
 }
 
 void t_cvar_write(const void* handle, const void* value) {
-    const auto lock = enter();
-    Setting& setting = *find_handle(handle)->setting;
+    const auto lock = enter_tools();
+    Setting& setting = *entry_of(state().handles, handle).setting;
     if (!value) throw_null("buf");
     if (runtime::has_started())
         throw Error(ErrorClass::t_cvar_set_never, "{} can be set only before MPI_Init", setting.name());

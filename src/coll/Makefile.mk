@@ -12,6 +12,7 @@ libcore_la_SOURCES += \
     src/coll/runners.cpp \
     src/coll/scratch.hpp \
     src/coll/shape.hpp \
+    src/coll/statistics.cpp src/coll/statistics.hpp \
     src/coll/subteam.cpp src/coll/subteam.hpp \
     src/coll/task.hpp \
     src/coll/team_state.cpp src/coll/team_state.hpp \

@@ -5,6 +5,7 @@
 #include "coll/explanation.hpp"
 #include "coll/job_storage.hpp"
 #include "coll/selection/policy.hpp"
+#include "coll/statistics.hpp"
 #include "coll/team_state.hpp"
 
 namespace methane::coll {
@@ -50,10 +51,11 @@ private:
 
 // Null if there is nothing to do.
 template <typename Job>
-const Choice* choose(TeamState& state, Subteam& ranks, Form form, const Job& job) {
+const Choice* choose(const device::Team& team, TeamState& state, Subteam& ranks, Form form, const Job& job) {
     const Shape shape = shape_of(ranks, form, job);
     const Choice& choice = ranks.choose(shape, false);
     state.last_choice = &choice;
+    note_choice(team.context(), shape, choice);
     return shape.bytes == 0 && choice.skips_empty ? nullptr : &choice;
 }
 
@@ -195,7 +197,7 @@ public:
 
 private:
     Task start_algorithm(TeamState& state, View view) override {
-        const Choice* choice = choose(state, view.subteam(), view.call().form(), job_);
+        const Choice* choice = choose(team(), state, view.subteam(), view.call().form(), job_);
         return choice ? choice->start(view, job_) : Task();
     }
 
@@ -231,7 +233,7 @@ template <typename Job>
     state.poll_now_and_then();
     Subteam& ranks = state.ranks(among);
     const int tag = state.next_tag(Form::blocking, among);
-    const Choice* choice = choose(state, ranks, Form::blocking, job);
+    const Choice* choice = choose(team, state, ranks, Form::blocking, job);
     if (!choice || (state.turns.is_idle() && choice->try_shortcut(ranks, job))) return;
     run_to_end(*choice, team, ranks, tag, job);
 }

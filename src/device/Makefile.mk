@@ -28,6 +28,7 @@ libcore_la_SOURCES += \
     src/device/request.cpp src/device/request.hpp \
     src/device/sending.cpp \
     src/device/sleep.cpp src/device/sleep.hpp \
+    src/device/statistics.cpp src/device/statistics.hpp \
     src/device/team.cpp src/device/team.hpp \
     src/device/team_label.cpp src/device/team_label.hpp \
     src/device/transfer.hpp \

@@ -4,11 +4,14 @@
 #include "device/node.hpp"
 #include "device/progress.hpp"
 #include "device/protocol.hpp"
+#include "device/statistics.hpp"
 
 namespace methane::device {
 namespace {
 
 using Bytes = std::span<const std::byte>;
+
+VciStatistics& statistics_of(const Vci& vci) { return statistics_by_vci[vci.index]; }
 
 // Arrivals
 
@@ -20,7 +23,26 @@ Arrival& keep(Peer& peer, const Envelope& envelope, const Offer& offer) {
         fits_block(offer) ? peer.vci.blocks.take() : operator new(sizeof(Arrival) + held_bytes(offer));
     auto* arrival = new (memory) Arrival(envelope, peer, offer);
     peer.vci.unexpected.push(*arrival);
+
+    VciStatistics& counts = statistics_of(peer.vci);
+    counts.arrivals_unexpected.add(1);
+    counts.unexpected_messages.add(1);
+    counts.unexpected_bytes.add(held_bytes(offer));
+    counts.unexpected_peak.set(std::max(counts.unexpected_peak.get(), counts.unexpected_messages.get()));
+    note_event(events::Kind::message_unexpected, envelope, envelope.source, offer.size);
     return *arrival;
+}
+
+void dequeue(Arrival& arrival) {
+    arrival.peer.vci.unexpected.remove(arrival);
+    VciStatistics& counts = statistics_of(arrival.peer.vci);
+    counts.unexpected_messages.add(-1);
+    counts.unexpected_bytes.add(-held_bytes(arrival.offer));
+}
+
+void unpost(Vci& vci, MatchEntry& receive) {
+    vci.posted.remove(receive);
+    statistics_of(vci).posted_receives.add(-1);
 }
 
 void free_arrival(Arrival& arrival) {
@@ -49,6 +71,8 @@ void note_match(Receive& receive, Peer& peer, const Envelope& envelope, Count si
     receive.status_.source = envelope.source;
     receive.status_.tag = envelope.tag;
     receive.status_.bytes = size;
+    statistics_of(peer.vci).received[peer.is_local].add(size);
+    note_event(events::Kind::message_matched, envelope, envelope.source, size);
     if (size > receive.buffer.bytes()) [[unlikely]]
         report_truncation(receive, size);
 }
@@ -164,7 +188,7 @@ void accept(Receive& receive, Peer& peer, const Envelope& envelope, const Offer&
 
 Receive* take_posted(Vci& vci, const Envelope& envelope) {
     MatchEntry* entry = vci.posted.find(envelope);
-    if (entry) vci.posted.remove(*entry);
+    if (entry) unpost(vci, *entry);
     return static_cast<Receive*>(entry);
 }
 
@@ -230,7 +254,7 @@ void on_retract(Peer& peer, const Envelope& envelope, Bytes payload) {
         return &static_cast<Arrival&>(entry).peer == &peer && static_cast<Arrival&>(entry).offer.send == send;
     }));
     if (!arrival) return;
-    peer.vci.unexpected.remove(*arrival);
+    dequeue(*arrival);
     if (peer.push.arrival == arrival) peer.push.arrival = nullptr;
     if (arrival->offer.is_pushed) peer.repay(arrival->offer.size);
     peer.tell(PacketKind::retracted, Reference{.send = send, .amount = arrival->offer.awaited()});
@@ -246,11 +270,13 @@ Receive* post(Team& team, const Buffer& buffer, Address from, Activity* observer
     const BiasedGuard guard(vci.lock);
     auto* receive = new (vci.blocks.take()) Receive(vci, buffer, wanted_by(team, from), observer);
     if (is_background_work) vci.mark_as_background_work(*receive);
+    note_event(events::Kind::receive_posted, receive->envelope, from.rank, buffer.bytes());
     if (MatchEntry* arrival = vci.unexpected.find(receive->envelope)) {
-        vci.unexpected.remove(*arrival);
+        dequeue(static_cast<Arrival&>(*arrival));
         accept(*receive, static_cast<Arrival&>(*arrival));
     } else {
         vci.posted.push(*receive);
+        statistics_of(vci).posted_receives.add(1);
     }
     return receive;
 }
@@ -311,7 +337,7 @@ void drop_unexpected_messages(Vci& vci, ProcessId first, ProcessId end) {
     for (MatchEntry* next = vci.unexpected.oldest(); next;) {
         auto& arrival = static_cast<Arrival&>(*std::exchange(next, next->newer));
         if (arrival.peer.process < first || arrival.peer.process >= end) continue;
-        vci.unexpected.remove(arrival);
+        dequeue(arrival);
         free_arrival(arrival);
     }
 }
@@ -321,7 +347,7 @@ void drop_unexpected_messages(Vci& vci, ProcessId first, ProcessId end) {
 void Receive::cancel() {
     const BiasedGuard guard(vci()->lock);
     if (done() || peer) return;
-    vci()->posted.remove(*this);
+    unpost(*vci(), *this);
     status_.cancelled = true;
     finish();
 }
@@ -354,7 +380,7 @@ std::optional<Claim> claim(Team& team, Address from) {
     const BiasedGuard guard(team.vci().lock);
     auto* arrival = static_cast<Arrival*>(team.vci().unexpected.find(wanted_by(team, from)));
     if (!arrival) return std::nullopt;
-    team.vci().unexpected.remove(*arrival);
+    dequeue(*arrival);
     return Claim{arrival, status_of(*arrival)};
 }
 

@@ -4,6 +4,7 @@
 #include "device/node.hpp"
 #include "device/progress.hpp"
 #include "device/protocol.hpp"
+#include "device/statistics.hpp"
 #include "shm/uncached_copy.hpp"
 
 namespace methane::device {
@@ -72,6 +73,7 @@ bool announce(Peer& peer, Send& send) {
         peer.is_local ? longest_local_push : static_cast<Count>(peer.vci.network->limits.eager);
     // Without credit, even an empty message waits for its receive, or a flood of them would have no bound.
     const bool is_pushed = size == 0 || (size <= longest_push && has_credit);
+    if (!has_credit && size <= longest_push) statistics_by_vci[peer.vci.index].sends_without_credit.add(1);
     send.can_retract = send.is_synchronous || !has_credit || !is_pushed;
     const Offer offer{.size = size,
                       .address = reinterpret_cast<std::uintptr_t>(contiguous_start(send.data)),
@@ -163,6 +165,8 @@ Send* begin_send(Team& team, const ConstBuffer& data, Address to, SendMode mode,
     const BiasedGuard guard(vci.lock);
     Peer& peer = vci.peer(team.peers(to.lane)[to.rank], team.context().stream());
     const Envelope envelope{team.context().in(to.lane), team.rank(), to.tag};
+    statistics_by_vci[vci.index].sent[peer.is_local].add(data.bytes());
+    note_event(events::Kind::message_sent, envelope, to.rank, data.bytes());
     if (mode == SendMode::standard && try_at_once(peer, data, envelope)) [[likely]]
         return nullptr;
     return post(peer, {data, envelope, mode, observer, is_unattended});

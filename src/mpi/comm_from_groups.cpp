@@ -13,7 +13,10 @@ using device::ProcessId;
 using device::ProcessMap;
 
 // The same text in every process.
-std::string global_name(ProcessId process) { return std::to_string(process); }
+std::string global_name(ProcessId process) {
+    const device::ProcessName name = device::name_of(process);
+    return fmt::format("{}.{}", name.job, name.rank);
+}
 
 Ref<Comm> meeting_place(const ProcessMap& members, Session* session, std::string_view purpose) {
     Ref<Comm> place = make_ref<Comm>(session);
@@ -40,7 +43,7 @@ std::optional<Error> fault_of(const Group& local, const Group* remote, int remot
 }  // namespace
 
 Ref<device::Team> meeting_team(const ProcessMap& members, std::string_view purpose) {
-    constexpr std::uint64_t never_minted = std::uint64_t{1} << 63;
+    constexpr std::uint64_t never_minted = std::uint64_t{3} << 62;
     std::string description;
     for (int rank = 0; rank < members.size(); ++rank) description += global_name(members[rank]) + ',';
     description += ';';

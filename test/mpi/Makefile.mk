@@ -11,6 +11,7 @@ MPI_TESTS += test/mpi/one_sided_test test/mpi/one_sided_threads_test test/mpi/wi
 MPI_TESTS += test/mpi/algorithms_test test/mpi/collectives_test test/mpi/collective_plugins_test
 MPI_TESTS += test/mpi/netmod_collectives_test
 MPI_TESTS += test/mpi/progress_test
+MPI_TESTS += test/mpi/sessions_test test/mpi/tools_test
 MPI_TESTS += test/mpi/file_model_test test/mpi/files_test
 
 check_PROGRAMS += $(MPI_TESTS)

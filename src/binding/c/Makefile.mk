@@ -7,6 +7,7 @@ libmpi_la_SOURCES = \
     src/binding/c/codecs.hpp \
     src/binding/c/conversions.hpp \
     src/binding/c/files.cpp src/binding/c/files.hpp \
+    src/binding/c/event_callbacks.hpp \
     src/binding/c/guard.cpp src/binding/c/guard.hpp \
     src/binding/c/handle_table.cpp src/binding/c/handle_table.hpp \
     src/binding/c/handles.cpp src/binding/c/handles.hpp \

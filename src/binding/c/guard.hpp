@@ -3,12 +3,24 @@
 
 #include <mpi.h>
 
+#include "base/events.hpp"
 #include "mpi/runtime.hpp"
+
+namespace methane::api {
+void deliver_events();
+}
 
 namespace methane::c {
 
 inline void require_running() {
     if (!runtime::is_running()) runtime::throw_not_running();
+}
+
+// The end of a call is where a tool's callbacks can safely run.
+inline int succeed() {
+    if (events::any_pending.load(std::memory_order_relaxed)) [[unlikely]]
+        api::deliver_events();
+    return MPI_SUCCESS;
 }
 
 [[noreturn]] void throw_unbuilt();

@@ -69,6 +69,8 @@ public:
     [[gnu::always_inline]] void store(Owner... owner) {
         if constexpr (std::is_same_v<Codec, Status>) {
             Status::store(value_, pointer_);
+        } else if constexpr (std::is_enum_v<Stored>) {
+            if (pointer_) *pointer_ = static_cast<Stored>(Codec::out(value_));
         } else if (pointer_) {
             *pointer_ = Codec::out(std::move(value_), owner...);
         }

@@ -11,3 +11,11 @@ test/unit/mpi/life_cycle.o: | include/mpi.h
 
 test_unit_mpi_vcis_SOURCES = test/unit/mpi/vcis.cpp
 test_unit_mpi_vcis_LDADD = libcore.la
+
+check_PROGRAMS += test/unit/mpi/sessions
+test_unit_mpi_test_SOURCES += test/unit/mpi/sessions_test.cpp
+EXTRA_test_unit_mpi_test_DEPENDENCIES += test/unit/mpi/sessions
+test_unit_mpi_sessions_SOURCES = test/unit/mpi/sessions.cpp
+test_unit_mpi_sessions_LDADD = .libs/libmpi.so
+test_unit_mpi_sessions_LDFLAGS = -Wl,-rpath,$(abs_builddir)/.libs
+test/unit/mpi/sessions.o: | include/mpi.h

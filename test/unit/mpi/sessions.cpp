@@ -1,0 +1,54 @@
+// A job for sessions_test.cpp. Each argument is a step, which a leading "0:" leaves to rank 0 alone.
+#include <mpi.h>
+#include <unistd.h>
+
+#include <cstdio>
+#include <cstdlib>
+#include <string_view>
+#include <vector>
+
+namespace {
+
+bool is_first() {
+    const char* rank = std::getenv("PMI_RANK");
+    return !rank || std::atoi(rank) == 0;
+}
+
+// Long enough to need the receivers' progress on every path.
+void print_sum(MPI_Comm comm) {
+    std::vector<int> values(100000, 1);
+    MPI_Allreduce(MPI_IN_PLACE, values.data(), 100000, MPI_INT, MPI_SUM, comm);
+    if (is_first()) std::printf("%d\n", values.back());
+}
+
+void use(MPI_Session session, const char* process_set) {
+    MPI_Group group;
+    MPI_Comm comm;
+    MPI_Group_from_session_pset(session, process_set, &group);
+    MPI_Comm_create_from_group(group, "step", MPI_INFO_NULL, MPI_ERRORS_ARE_FATAL, &comm);
+    print_sum(comm);
+    MPI_Comm_free(&comm);
+    MPI_Group_free(&group);
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {
+    MPI_Session session = MPI_SESSION_NULL;
+    for (std::string_view step : std::vector<std::string_view>(argv + 1, argv + argc)) {
+        if (step.starts_with("0:") && is_first()) step.remove_prefix(2);
+        if (step == "init") MPI_Init(nullptr, nullptr);
+        if (step == "finalize") MPI_Finalize();
+        if (step == "world") print_sum(MPI_COMM_WORLD);
+        if (step == "open") MPI_Session_init(MPI_INFO_NULL, MPI_ERRORS_ARE_FATAL, &session);
+        if (step == "close") MPI_Session_finalize(&session);
+        if (step == "all") use(session, "mpi://WORLD");
+        if (step == "self") use(session, "mpi://SELF");
+        if (step == "_exit") _exit(0);
+        if (step == "initialized") {
+            int flag = -1;
+            MPI_Initialized(&flag);
+            if (is_first()) std::printf("initialized %d\n", flag);
+        }
+    }
+}
