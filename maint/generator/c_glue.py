@@ -120,7 +120,9 @@ def failure(procedure: Procedure) -> str:
 
 
 def definition(procedure: Procedure, is_built: bool) -> Iterator[str]:
-    if not is_built:
+    if "refused" in procedure.marks:
+        statements = ["throw_refused();"]
+    elif not is_built:
         statements = ["throw_unbuilt();"]
     elif "raw" in procedure.marks:
         statements = raw_call(procedure)
@@ -161,7 +163,7 @@ def includes(chapter: str, built: list[Procedure]) -> list[str]:
 
 
 def chapter_source(chapter: str, procedures: list[Procedure], unbuilt: set[str]) -> Iterator[str]:
-    built = [procedure for procedure in procedures if procedure.name not in unbuilt]
+    built = [each for each in procedures if each.name not in unbuilt and "refused" not in each.marks]
     yield from (*includes(chapter, built), "")
     if len(built) < len(procedures):
         yield from ('#pragma GCC diagnostic ignored "-Wunused-parameter"', "")

@@ -45,7 +45,9 @@ def prototype(procedure: Procedure, prefix: str) -> str:
 def prototypes(table: Table, abi: Abi, prefix: str) -> Iterator[str]:
     for chapter, procedures in table.chapters.items():
         yield f"\n/* {chapter.replace('_', ' ').capitalize()} */"
-        yield from (prototype(procedure, prefix) + ";" for procedure in procedures if procedure.is_in(abi))
+        yield from (
+            prototype(procedure, prefix) + ";" for procedure in procedures if procedure.is_declared_in(abi)
+        )
 
 
 def definitions(table: Table, abi: Abi) -> Iterator[str]:

@@ -22,6 +22,8 @@ MARKS = {
     "persistent",
     "quiet",
     "raw",
+    "refused",
+    "undeclared",
     "variadic",
     "width",
 }
@@ -73,6 +75,9 @@ class Procedure:
 
     def is_in(self, abi: Abi) -> bool:
         return abi is Abi.MPICH or "mpich" not in self.marks
+
+    def is_declared_in(self, abi: Abi) -> bool:
+        return self.is_in(abi) and "undeclared" not in self.marks
 
     def in_form(self, name: str, more: tuple[Parameter, ...]) -> "Procedure":
         """Another form of this procedure, which calls the same function."""

@@ -24,10 +24,12 @@ libbinding_la_SOURCES += \
     src/binding/packing.cpp src/binding/packing.hpp
 
 libbinding_la_SOURCES += \
+    src/binding/abi_queries.cpp src/binding/abi_queries.hpp \
     src/binding/attributes.cpp src/binding/attributes.hpp \
     src/binding/communicators.cpp src/binding/communicators.hpp \
     src/binding/environment.cpp src/binding/environment.hpp \
     src/binding/errors.cpp src/binding/errors.hpp \
+    src/binding/extensions.cpp src/binding/extensions.hpp \
     src/binding/groups.cpp src/binding/groups.hpp \
     src/binding/info.cpp src/binding/info.hpp \
     src/binding/processes.hpp \

@@ -15,6 +15,12 @@ enum class Flavor;
 
 namespace methane::abi {
 
+// Of the standard ABI; -1 and -1 in any other.
+struct Version {
+    int major, minor;
+};
+Version version();
+
 // The value of MPI_ERR_... for a class.
 int error_value(ErrorClass error_class);
 // A new code of the error's class, for which error_sentence gives its sentence.

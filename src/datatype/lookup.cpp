@@ -32,6 +32,11 @@ constexpr FortranKind complex_kinds[] = {{TypeId::complex8, 6, 37},
                                          {TypeId::c_long_double_complex, LDBL_DIG, -LDBL_MIN_10_EXP, false},
                                          {TypeId::complex32, 33, 4931},
                                          {TypeId::complex4, 3, 4}};
+constexpr FortranKind logical_kinds[] = {{TypeId::logical1, 0, 0},
+                                         {TypeId::logical2, 0, 0},
+                                         {TypeId::logical4, 0, 0},
+                                         {TypeId::logical8, 0, 0},
+                                         {TypeId::logical16, 0, 0}};
 
 struct ClassInfo {
     const char* name;
@@ -40,6 +45,7 @@ struct ClassInfo {
 
 ClassInfo class_info(TypeClass type_class) {
     if (type_class == TypeClass::integer) return {"INTEGER", integer_kinds};
+    if (type_class == TypeClass::logical) return {"LOGICAL", logical_kinds};
     return type_class == TypeClass::real ? ClassInfo{"REAL", real_kinds}
                                          : ClassInfo{"COMPLEX", complex_kinds};
 }

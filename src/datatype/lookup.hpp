@@ -5,7 +5,7 @@
 
 namespace methane {
 
-enum class TypeClass { integer, real, complex };
+enum class TypeClass { integer, real, complex, logical };
 
 // Throws if Fortran has no such type.
 Datatype& type_of_size(TypeClass type_class, Count size);

@@ -38,26 +38,30 @@ uninstall-mpirun:
 # The wrappers and the pkg-config files hold only relative paths, so an installed tree can be moved.
 relative_path = $$(realpath -ms --relative-to="$(1)" "$(2)")
 
-bin_SCRIPTS = mpicc mpicxx
-mpicc: WRAPPER = s|@language[@]|C|; s|@compiler[@]|$(CC)|; s|@compiler_variable[@]|MPICH_CC|; s|@compiler_option[@]|-cc|
-mpicxx: WRAPPER = s|@language[@]|C++|; s|@compiler[@]|$(CXX)|; s|@compiler_variable[@]|MPICH_CXX|; s|@compiler_option[@]|-cxx|
+bin_SCRIPTS = mpicc mpicxx mpicc_abi mpicxx_abi
+mpicc mpicc_abi: WRAPPER = s|@language[@]|C|; s|@compiler[@]|$(CC)|; s|@compiler_variable[@]|MPICH_CC|; s|@compiler_option[@]|-cc|
+mpicxx mpicxx_abi: WRAPPER = s|@language[@]|C++|; s|@compiler[@]|$(CXX)|; s|@compiler_variable[@]|MPICH_CXX|; s|@compiler_option[@]|-cxx|
 # With mpif.h, programs pass buffers of several types to one routine, which gfortran otherwise refuses.
 mpifort: WRAPPER = s|@language[@]|Fortran|; s|@compiler[@]|$(FC)|; s|@compiler_variable[@]|MPICH_FC|; \
     s|@compiler_option[@]|-fc|; s|@libraries[@]|-lmpifort -lmpi|; s|@options[@]| -fallow-argument-mismatch|
-mpicc mpicxx mpifort: src/tools/compiler_wrapper.in Makefile
-	$(AM_V_GEN)sed -e '$(WRAPPER)' -e 's|@libraries[@]|-lmpi|; s|@options[@]||' \
-	    -e "s|@bin_to_include[@]|$(call relative_path,$(bindir),$(includedir))|" \
+MPI_LIBRARY = mpi
+MPI_INCLUDE = $(includedir)
+mpicc_abi mpicxx_abi methane-abi.pc: MPI_LIBRARY = mpi_abi
+mpicc_abi mpicxx_abi methane-abi.pc: MPI_INCLUDE = $(standard_abidir)
+mpicc mpicxx mpifort mpicc_abi mpicxx_abi: src/tools/compiler_wrapper.in Makefile
+	$(AM_V_GEN)sed -e '$(WRAPPER)' -e 's|@libraries[@]|-l$(MPI_LIBRARY)|; s|@options[@]||; s|@version[@]|$(VERSION)|' \
+	    -e "s|@bin_to_include[@]|$(call relative_path,$(bindir),$(MPI_INCLUDE))|" \
 	    -e "s|@bin_to_lib[@]|$(call relative_path,$(bindir),$(libdir))|" $< >$@ && chmod +x $@
 
 pkgconfigdir = $(libdir)/pkgconfig
-pkgconfig_DATA = methane.pc mpich.pc
-methane.pc: PC_VERSION = $(VERSION)
+pkgconfig_DATA = methane.pc methane-abi.pc mpich.pc
+methane.pc methane-abi.pc: PC_VERSION = $(VERSION)
 # Builds that ask for mpich compare its version with MPICH's releases; this is the first with MPI 5.0.
 mpich.pc: PC_VERSION = 5.0.0
-methane.pc mpich.pc: src/tools/methane.pc.in Makefile
-	$(AM_V_GEN)sed -e 's|@version[@]|$(PC_VERSION)|' \
+methane.pc methane-abi.pc mpich.pc: src/tools/methane.pc.in Makefile
+	$(AM_V_GEN)sed -e 's|@version[@]|$(PC_VERSION)|; s|@library[@]|$(MPI_LIBRARY)|' \
 	    -e "s|@pkgconfig_to_prefix[@]|$(call relative_path,$(pkgconfigdir),$(prefix))|" \
-	    -e "s|@pkgconfig_to_include[@]|$(call relative_path,$(pkgconfigdir),$(includedir))|" $< >$@
+	    -e "s|@pkgconfig_to_include[@]|$(call relative_path,$(pkgconfigdir),$(MPI_INCLUDE))|" $< >$@
 
 CLEANFILES += $(bin_SCRIPTS) $(pkgconfig_DATA)
 EXTRA_DIST += src/tools/compiler_wrapper.in src/tools/methane.pc.in

@@ -281,7 +281,7 @@ TEST_F(Datatypes, AnEmptyBufferNeedsNone) {
 TEST_F(Datatypes, HalfPrecisionAddsUp) {
     const std::uint16_t one_and_a_half = 0x3e00, three = 0x4200;
     std::uint16_t sum = one_and_a_half;
-    ASSERT_SUCCESS(MPI_Reduce_local(&one_and_a_half, &sum, 1, MPIX_C_FLOAT16, MPI_SUM));
+    ASSERT_SUCCESS(MPI_Reduce_local(&one_and_a_half, &sum, 1, MPI_REAL2, MPI_SUM));
     EXPECT_EQ(sum, three);
 }
 

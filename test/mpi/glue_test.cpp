@@ -11,7 +11,8 @@ TEST(Handles, NullFreedGarbageAndMisplacedOnesAreErrorsOfTheirKind) {
     MPI_Comm comm;
     MPI_Comm_dup(world, &comm);
     const MPI_Comm stale = comm;
-    EXPECT_ERROR(MPI_Type_size(comm, &size), MPI_ERR_TYPE, "not the handle of any datatype");
+    EXPECT_ERROR(MPI_Type_size(MPI_Type_fromint(MPI_Comm_toint(comm)), &size), MPI_ERR_TYPE,
+                 "not the handle of any datatype");
     MPI_Comm_free(&comm);
     EXPECT_ERROR(MPI_Comm_size(comm, &size), MPI_ERR_COMM,
                  "MPI_Comm_size: the communicator is MPI_COMM_NULL");
@@ -19,11 +20,12 @@ TEST(Handles, NullFreedGarbageAndMisplacedOnesAreErrorsOfTheirKind) {
     EXPECT_ERROR(MPI_Comm_size(stale, &size), MPI_ERR_COMM, "has been freed");
     MPI_Comm_free(&comm);
 
-    for (const int garbage : {0, 1, -1, 0x44000002, MPI_SUM, MPI_REQUEST_NULL}) {
-        EXPECT_ERROR(MPI_Comm_size(garbage, &size), MPI_ERR_COMM);
-        EXPECT_ERROR(MPI_Type_size(garbage, &size), MPI_ERR_TYPE);
-        EXPECT_ERROR(MPI_Group_size(garbage, &size), MPI_ERR_GROUP);
-        EXPECT_ERROR(MPI_Info_get_nkeys(garbage, &size), MPI_ERR_INFO);
+    for (const int garbage :
+         {0, 1, -1, 0x44000002, MPI_Op_toint(MPI_SUM), MPI_Request_toint(MPI_REQUEST_NULL)}) {
+        EXPECT_ERROR(MPI_Comm_size(MPI_Comm_fromint(garbage), &size), MPI_ERR_COMM);
+        EXPECT_ERROR(MPI_Type_size(MPI_Type_fromint(garbage), &size), MPI_ERR_TYPE);
+        EXPECT_ERROR(MPI_Group_size(MPI_Group_fromint(garbage), &size), MPI_ERR_GROUP);
+        EXPECT_ERROR(MPI_Info_get_nkeys(MPI_Info_fromint(garbage), &size), MPI_ERR_INFO);
     }
 }
 
@@ -54,10 +56,11 @@ TEST(Handles, AMillionMayExistAndThenTheLimitIsStated) {
     for (MPI_Info& info : infos) MPI_Info_free(&info);
 }
 
-TEST(Handles, ConvertToIntsAndBack) {
+#ifndef MPI_ABI_VERSION
+TEST(Handles, ConvertToFortransAndBack) {
     EXPECT_EQ(MPI_Comm_f2c(MPI_Comm_c2f(world)), world);
     EXPECT_EQ(MPI_Type_c2f(MPI_DOUBLE), 0x4c00080b);
-    EXPECT_EQ(MPI_Request_fromint(MPI_Request_toint(MPI_REQUEST_NULL)), MPI_REQUEST_NULL);
+    EXPECT_EQ(MPI_Request_f2c(MPI_Request_c2f(MPI_REQUEST_NULL)), MPI_REQUEST_NULL);
     EXPECT_EQ(MPI_File_f2c(MPI_File_c2f(MPI_FILE_NULL)), MPI_FILE_NULL);
 }
 
@@ -72,11 +75,7 @@ TEST(ErrorCodes, HaveTheirClassInTheLowBitsAndOutliveTheirSentences) {
     EXPECT_EQ(error_class_of(first), MPI_ERR_TAG);
     EXPECT_EQ(error_text_of(first), error_text_of(MPI_ERR_TAG));
 }
-
-TEST(ErrorCodes, AnUnbuiltProcedureSaysSo) {
-    EXPECT_ERROR(MPIX_Waitall_enqueue(0, nullptr, nullptr), MPI_ERR_UNSUPPORTED_OPERATION,
-                 "MPIX_Waitall_enqueue: this procedure is not built");
-}
+#endif
 
 TEST(ErrorCodes, AResultTooLargeForAnIntIsNeverCutShort) {
     MPI_Datatype huge;
@@ -134,6 +133,7 @@ TEST(ErrorHandlers, AnExceptionFromOneReachesTheCaller) {
     MPI_Errhandler_free(&handler);
 }
 
+#ifndef MPI_ABI_VERSION
 TEST(Statuses, HoldTheirSizeAsMpichsDo) {
     MPI_Status status = soiled_status();
     const MPI_Count bytes = (MPI_Count{3} << 32) + 0x8000'0005;
@@ -163,6 +163,7 @@ TEST(Statuses, HoldTheirSizeAsMpichsDo) {
     EXPECT_ERROR(MPI_Status_f2c(MPI_F_STATUS_IGNORE, &back), MPI_ERR_ARG, "MPI_STATUS_IGNORE");
     EXPECT_ERROR(MPI_Test_cancelled(nullptr, &tag), MPI_ERR_ARG, "status is NULL");
 }
+#endif
 
 }  // namespace
 }  // namespace methane::test

@@ -62,6 +62,14 @@ RecentErrors& recent_errors() {
 
 }  // namespace
 
+Version version() {
+#ifdef MPI_ABI_VERSION
+    return {MPI_ABI_VERSION, MPI_ABI_SUBVERSION};
+#else
+    return {-1, -1};
+#endif
+}
+
 int error_value(ErrorClass error_class) { return c::ErrorClassCodec::out(error_class); }
 
 int error_code(const Error& error) {

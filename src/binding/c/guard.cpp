@@ -54,6 +54,10 @@ void throw_unbuilt() {
                 METHANE_VERSION);
 }
 
+void throw_refused() {
+    throw Error(ErrorClass::unsupported_operation, "Methane does not have this extension of MPICH's");
+}
+
 void throw_not_among(int value, const char* valid_values) {
     throw Error(ErrorClass::arg, "{} is not valid here; the choices are {}", value, valid_values);
 }

@@ -24,6 +24,7 @@ inline int succeed() {
 }
 
 [[noreturn]] void throw_unbuilt();
+[[noreturn]] void throw_refused();
 
 // These hand the exception being handled to an error handler, and return the code for the call to return.
 // Thread cancellation, and anything else that is no std::exception, travels on.

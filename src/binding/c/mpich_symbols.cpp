@@ -2,6 +2,7 @@
 #include <mpi.h>
 
 #include "binding/arguments.hpp"
+#include "mpi/runtime.hpp"
 
 // Only the addresses of these objects matter.
 namespace {
@@ -21,4 +22,15 @@ int MPIR_Dup_fn(MPI_Comm, int, void*, void* value, void* copy, int* flag) {
     *static_cast<void**>(copy) = value;
     *flag = 1;
     return MPI_SUCCESS;
+}
+
+// MPICH's library of C++ bindings imports these, to have callbacks called with its classes in place of
+// handles. They cannot return an error, and the callback would crash later.
+extern "C" {
+[[gnu::visibility("default")]] void MPII_Keyval_set_proxy() {
+    methane::runtime::abort_job(
+        1, "Methane cannot run callbacks of the MPI:: classes; make them with MPI's C functions");
+}
+[[gnu::visibility("default"), gnu::alias("MPII_Keyval_set_proxy")]] void MPII_Op_set_cxx();
+[[gnu::visibility("default"), gnu::alias("MPII_Keyval_set_proxy")]] void MPII_Errhandler_set_cxx();
 }
