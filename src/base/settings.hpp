@@ -92,6 +92,31 @@ struct Settings : SettingList {
                               "",
                               "Set by mpiexec, which finds its ranks by it when it reports their status.",
                               {"any text"}};
+    SettingOf<Number> connect_timeout{*this,
+                                      "METHANE_CONNECT_TIMEOUT",
+                                      "60",
+                                      "How many seconds MPI_Comm_connect waits for an open port to accept.",
+                                      {.least = 1, .most = INT32_MAX}};
+    SettingOf<Number> spawn_timeout{
+        *this,
+        "METHANE_SPAWN_TIMEOUT",
+        "300",
+        "How many seconds MPI_Comm_spawn waits for ranks that Hydra, Slurm or PMIx start.",
+        {.least = 1, .most = INT32_MAX}};
+    SettingOf<Text> port_address{*this,
+                                 "METHANE_PORT_ADDRESS",
+                                 "",
+                                 "Where ports listen for other machines. The default is every interface.",
+                                 {"an IPv4 address or an interface's name"}};
+    SettingOf<OnOff> separate_jobs{
+        *this, "METHANE_SEPARATE_JOBS", "off",
+        "Under a launcher that Methane cannot talk to, run each task as a job of one instead of stopping."};
+    SettingOf<Number> link_timeout{
+        *this,
+        "METHANE_LINK_TIMEOUT",
+        "20",
+        "End the job when one of its hosts has not answered for this many seconds. 0 turns the watch off.",
+        {.most = 86400}};
     CollectiveSettings collectives{*this};
     SettingOf<Text> tuning_file{
         *this,
