@@ -18,9 +18,11 @@ contains
 
   subroutine keywords()
     type(MPI_Request) :: requests(2)
-    integer, asynchronous :: received, gathered(ranks)
+    integer, asynchronous :: received
+    integer, allocatable :: gathered(:)
     integer :: i
     call start_case('keywords')
+    allocate (gathered(ranks))
     call MPI_Irecv(comm=MPI_COMM_WORLD, buf=received, count=1, datatype=MPI_INTEGER, source=left, tag=0, &
                    request=requests(1))
     call MPI_Isend(rank, 1, MPI_INTEGER, dest=right, tag=0, comm=MPI_COMM_WORLD, request=requests(2))
@@ -45,6 +47,7 @@ contains
     call MPI_Type_get_envelope(long, integers, addresses, large, datatypes, combiner)
     call expect(large == 1 .and. combiner == MPI_COMBINER_CONTIGUOUS, 'the envelope')
     call MPI_Type_free(long)
+    call expect_equal(MPI_Aint_diff(MPI_Aint_add(many, 12_8), many), 12_8, 'address arithmetic')
     call MPI_Allreduce([1, 2], sum, 2_MPI_COUNT_KIND, MPI_INTEGER, MPI_SUM, MPI_COMM_WORLD)
     call expect_equal(sum, [ranks, 2 * ranks], 'the sum')
   end subroutine

@@ -22,7 +22,6 @@ contains
     call expect_equal(total, ranks * (ranks + 1) / 2, 'the sum in place')
 
     call MPI_GET_ADDRESS(sent, address, ierror)
-    call expect_equal(MPI_AINT_DIFF(MPI_AINT_ADD(address(1), 12_8), address(1)), 12_8, 'address arithmetic')
     call MPI_TYPE_CREATE_HINDEXED(1, [2], address, MPI_INTEGER, absolute, ierror)
     call MPI_TYPE_COMMIT(absolute, ierror)
     sent = [rank, 7]

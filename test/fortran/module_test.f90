@@ -112,7 +112,7 @@ contains
 
   subroutine sizes()
     integer(2) :: small = 0
-    complex(8) :: waves(3) = 0
+    complex :: waves(3) = 0
     integer :: found(4), datatype
     call start_case('sizes')
     call MPI_Sizeof(small, found(1), ierror)
@@ -120,6 +120,6 @@ contains
     call MPI_Sizeof('a', found(3), ierror)
     call MPI_Type_create_f90_real(15, MPI_UNDEFINED, datatype, ierror)
     call MPI_Type_size(datatype, found(4), ierror)
-    call expect_equal(found, [2, 16, 1, 8], 'the sizes')
+    call expect_equal(found, [2, 8, 1, 8], 'the sizes')
   end subroutine
 end program

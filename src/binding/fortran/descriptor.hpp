@@ -25,7 +25,10 @@ struct Descriptor {
     std::ptrdiff_t span;
     Dimension dimensions[15];  // only `rank` of them exist
 
-    std::ptrdiff_t byte_stride(int dimension) const { return dimensions[dimension].stride * span; }
+    // Older compilers leave the span of some arrays at 0.
+    std::ptrdiff_t byte_stride(int dimension) const {
+        return dimensions[dimension].stride * (span ? span : element_size);
+    }
 
     bool is_scalar_or_dense_vector() const {
         return rank == 0 || (rank == 1 && byte_stride(0) == element_size);

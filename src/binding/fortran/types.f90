@@ -13,15 +13,21 @@ module mpi_f08_types
     integer(c_int) :: MPI_SOURCE, MPI_TAG, MPI_ERROR
   end type
 
-  abstract interface
-    subroutine sizeof_routine(x, size, ierror)
+  interface MPI_Sizeof
+    subroutine MPI_Sizeof_f08ts(x, size, ierror)
       type(*), dimension(..) :: x
       integer, intent(out) :: size
       integer, optional, intent(out) :: ierror
     end subroutine
   end interface
-  private :: sizeof_routine
-  procedure(sizeof_routine) :: MPI_Sizeof, PMPI_Sizeof
+
+  interface PMPI_Sizeof
+    subroutine PMPI_Sizeof_f08ts(x, size, ierror)
+      type(*), dimension(..) :: x
+      integer, intent(out) :: size
+      integer, optional, intent(out) :: ierror
+    end subroutine
+  end interface
 
   include 'f08_handles.inc'
 end module
