@@ -21,15 +21,6 @@ contains
     if (datatype == MPI_INTEGER) second = 10 * first + second
   end subroutine
 
-  subroutine append_digit_large(invec, inoutvec, len, datatype)
-    type(c_ptr), value :: invec, inoutvec
-    integer(MPI_COUNT_KIND) :: len
-    type(MPI_Datatype) :: datatype
-    integer :: narrow
-    narrow = int(len)
-    call append_digit(invec, inoutvec, narrow, datatype)
-  end subroutine
-
   subroutine note_error(comm, error_code)
     type(MPI_Comm) :: comm
     integer :: error_code
@@ -102,10 +93,7 @@ contains
     call MPI_Op_create(append_digit, .false., op)
     call MPI_Reduce_local([1, 2], numbers, 2, MPI_INTEGER, op)
     call MPI_Op_free(op)
-    call MPI_Op_create_c(append_digit_large, .false., op)
-    call MPI_Reduce_local([10, 20], numbers, 2, MPI_INTEGER, op)
-    call MPI_Op_free(op)
-    call expect_equal(numbers, [113, 224], 'the result')
+    call expect_equal(numbers, [13, 24], 'the result')
   end subroutine
 
   subroutine error_handlers()

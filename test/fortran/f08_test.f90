@@ -39,6 +39,8 @@ contains
     integer(MPI_COUNT_KIND) :: size, integers, addresses, large, datatypes
     integer :: narrow_size, combiner, sum(2)
     type(MPI_Datatype) :: long
+    type(MPI_Op) :: op
+    procedure(MPI_User_function_c) :: subtract
     call start_case('large counts')
     call MPI_Type_contiguous(many, MPI_INTEGER, long)
     call MPI_Type_size(long, size)
@@ -50,6 +52,10 @@ contains
     call expect_equal(MPI_Aint_diff(MPI_Aint_add(many, 12_8), many), 12_8, 'address arithmetic')
     call MPI_Allreduce([1, 2], sum, 2_MPI_COUNT_KIND, MPI_INTEGER, MPI_SUM, MPI_COMM_WORLD)
     call expect_equal(sum, [ranks, 2 * ranks], 'the sum')
+    call MPI_Op_create_c(subtract, .false., op)
+    call MPI_Reduce_local([10, 10], sum, 2, MPI_INTEGER, op)
+    call MPI_Op_free(op)
+    call expect_equal(sum, 10 - [ranks, 2 * ranks], 'the difference')
   end subroutine
 
   subroutine statuses()
@@ -93,3 +99,16 @@ contains
     call expect_equal(room(1), left, 'the message from the automatic buffer')
   end subroutine
 end program
+
+subroutine subtract(invec, inoutvec, len, datatype)
+  use, intrinsic :: iso_c_binding
+  use mpi_f08
+  implicit none
+  type(c_ptr), value :: invec, inoutvec
+  integer(MPI_COUNT_KIND) :: len
+  type(MPI_Datatype) :: datatype
+  integer, pointer :: first(:), second(:)
+  call c_f_pointer(invec, first, [len])
+  call c_f_pointer(inoutvec, second, [len])
+  second = first - second
+end subroutine
