@@ -32,7 +32,7 @@ libbinding_la_SOURCES += \
     src/binding/extensions.cpp src/binding/extensions.hpp \
     src/binding/groups.cpp src/binding/groups.hpp \
     src/binding/info.cpp src/binding/info.hpp \
-    src/binding/processes.hpp \
+    src/binding/processes.cpp src/binding/processes.hpp \
     src/binding/sessions.cpp src/binding/sessions.hpp \
     src/binding/split_type.cpp \
     src/binding/tool_categories.cpp src/binding/tool_events.cpp src/binding/tool_variables.cpp \

@@ -4,7 +4,7 @@
 
 #include "binding/abi.hpp"
 #include "binding/errors.hpp"
-#include "pmi/client.hpp"
+#include "mpi/spawn.hpp"
 
 namespace methane::api {
 namespace {
@@ -53,11 +53,11 @@ std::optional<void*> comm_attribute(Comm& comm, int key) {
         case keyval::wtime_is_global: return &clocks_agree;
         case keyval::last_used_code: return user_errors().largest_class();
         case keyval::universe_size: {
-            static std::optional<int> size = pmi::client().universe_size();
+            static std::optional<int> size = universe_size();
             return address_of(size);
         }
         case keyval::appnum: {
-            static int number = pmi::client().application_number();
+            static int number = application_number();
             return number < 0 ? std::nullopt : std::optional<void*>(&number);
         }
         default: return comm.attributes().get(*Keyval::find(ObjectKind::comm, key));

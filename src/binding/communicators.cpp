@@ -5,7 +5,9 @@
 #include "binding/abi.hpp"
 #include "binding/arguments.hpp"
 #include "coll/collectives.hpp"
+#include "device/other_jobs.hpp"
 #include "mpi/buffered_sends.hpp"
+#include "mpi/spawn.hpp"
 
 namespace methane::api {
 namespace {
@@ -101,12 +103,18 @@ void comm_free(Comm& comm) {
     require_user_made(comm);
     comm.attributes().clear(comm);
     buffered::detach(&comm);
+    forget_if_parent(comm);
 }
 
 void comm_disconnect(Comm& comm) {
     comm_free(comm);
     coll::barrier(comm.team());
+    if (!comm.team().junction()) return;
+    comm.set_team({});
+    device::part_from_unused_jobs(true);
 }
+
+void comm_get_parent(Ref<Comm>& parent) { parent = parent_comm(); }
 
 void intercomm_create(Comm& local, int local_leader, Comm* bridge, int remote_leader, int tag,
                       Ref<Comm>& result) {

@@ -23,7 +23,6 @@ inline void comm_test_inter(const Comm& comm, bool& is_inter) { is_inter = comm.
 void comm_remote_size(const Comm& comm, int& size);
 void comm_remote_group(const Comm& comm, Ref<Group>& group);
 // Only a spawned job has a parent.
-inline void comm_get_parent(Ref<Comm>& parent) { parent = nullptr; }
 
 void comm_set_name(Comm& comm, std::string_view name);
 inline void comm_get_name(const Comm* comm, std::string& name) {
@@ -44,6 +43,7 @@ void comm_split(Comm& comm, int color, int key, Ref<Comm>& result);
 void comm_split_type(Comm& comm, int type, int key, Info* info, Ref<Comm>& result);
 void comm_free(Comm& comm);
 void comm_disconnect(Comm& comm);
+void comm_get_parent(Ref<Comm>& parent);
 
 void intercomm_create(Comm& local, int local_leader, Comm* bridge, int remote_leader, int tag,
                       Ref<Comm>& result);

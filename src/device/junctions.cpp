@@ -2,10 +2,10 @@
 
 #include <algorithm>
 #include <climits>
-#include <thread>
 
 #include "device/device.hpp"
 #include "device/other_jobs.hpp"
+#include "device/team.hpp"
 
 namespace methane::device {
 namespace {
@@ -18,14 +18,21 @@ void for_each_vci(Work work) {
     }
 }
 
-// Nothing announces that a peer has left or that a frame has gone, so this polls.
+std::atomic<int> outside_contacts{0};
+
+// Nothing announces that a peer has left or that a frame has gone, so this polls, ever more rarely.
 template <typename Condition>
-void poll_until(Clock::time_point deadline, Condition is_over) {
-    const Clock::time_point start = Clock::now();
-    while (!is_over() && Clock::now() < deadline) {
-        if (poll_everything(Activities::Runner::user)) continue;
-        std::this_thread::sleep_for(std::min<Clock::duration>((Clock::now() - start) / 4, 10ms));
+bool poll_until(Clock::time_point deadline, std::span<pollfd> descriptors, Condition is_over) {
+    for (Clock::time_point last_news = Clock::now(); !is_over();) {
+        if (running_device && poll_everything(Activities::Runner::user)) last_news = Clock::now();
+        const Clock::time_point now = Clock::now();
+        const auto nap =
+            std::clamp<Clock::duration>(std::min((now - last_news) / 4, deadline - now), 0ms, 10ms);
+        const timespec timeout{0, std::chrono::nanoseconds(nap).count()};
+        if (ppoll(descriptors.data(), descriptors.size(), &timeout, nullptr) > 0) return true;
+        if (now >= deadline) return false;
     }
+    return true;
 }
 
 void show_that_this_process_has_left(Junction& junction) {
@@ -173,7 +180,7 @@ void Junctions::look_for_lost_peers() {
 
 void Junctions::leave_all() {
     const List all = listed();
-    poll_until(Clock::time_point::max(), [&] {
+    poll_until(Clock::time_point::max(), {}, [&] {
         bool is_needed = false;
         for (const auto& junction : all)
             for_each_vci([&](Vci& vci) { is_needed |= vci.take_leave(*junction) == Parting::under_way; });
@@ -192,9 +199,22 @@ void part_from_unused_jobs(bool wait) {
     Junctions& junctions = the_device().junctions;
     if (!junctions.any()) return;
     poll_everything(Activities::Runner::user);  // a finished activity may still hold a team
-    poll_until(Clock::now() + (wait ? 200ms : 0ms), [&] { return junctions.sweep(); });
+    poll_until(Clock::now() + (wait ? 200ms : 0ms), {}, [&] { return junctions.sweep(); });
 }
 
-bool knows_other_jobs() { return running_device && the_device().junctions.any(); }
+bool precedes(const Team& team, ProcessId one, ProcessId other) {
+    const Junction* junction = team.junction();
+    return junction ? junction->member_named(name_of(one)) < junction->member_named(name_of(other))
+                    : one < other;
+}
+
+OutsideContact::OutsideContact() { ++outside_contacts; }
+OutsideContact::~OutsideContact() { --outside_contacts; }
+
+bool knows_other_jobs() { return outside_contacts > 0 || (running_device && the_device().junctions.any()); }
+
+bool wait_for_descriptors(std::span<pollfd> descriptors, Clock::time_point deadline) {
+    return poll_until(deadline, descriptors, [] { return false; });
+}
 
 }  // namespace methane::device

@@ -13,17 +13,6 @@
 namespace methane::device {
 namespace {
 
-// One running kernel, and one network namespace in it.
-std::uint64_t own_host() {
-    std::string boot;
-    std::ifstream("/proc/sys/kernel/random/boot_id") >> boot;
-    struct stat network {};
-    stat("/proc/self/ns/net", &network);
-    char name[HOST_NAME_MAX + 1] = {};
-    gethostname(name, HOST_NAME_MAX);
-    return stable_hash(fmt::format("{} {} {}", boot, network.st_ino, name));
-}
-
 Card own_card(const std::string& collective_settings) {
     const Device& device = the_device();
     const Directory& directory = device.directory;
@@ -132,6 +121,16 @@ void open_junction(const Exchange& exchange, const std::shared_ptr<Junction>& ju
 }
 
 }  // namespace
+
+std::uint64_t own_host() {
+    std::string boot;
+    std::ifstream("/proc/sys/kernel/random/boot_id") >> boot;
+    struct stat network {};
+    stat("/proc/self/ns/net", &network);
+    char name[HOST_NAME_MAX + 1] = {};
+    gethostname(name, HOST_NAME_MAX);
+    return stable_hash(fmt::format("{} {} {}", boot, network.st_ino, name));
+}
 
 Meeting meet(const Exchange& exchange, const std::string& collective_settings) {
     part_from_unused_jobs(false);

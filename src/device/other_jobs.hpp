@@ -1,16 +1,21 @@
 // How processes of several jobs come to know each other, and part again.
 #pragma once
 
+#include <poll.h>
+
 #include <functional>
 #include <memory>
+#include <span>
 #include <string>
 #include <vector>
 
+#include "base/clock.hpp"
 #include "device/context.hpp"
 #include "device/process.hpp"
 
 namespace methane::device {
 
+class Team;
 class Junction;
 
 // An allgather among the processes that meet, by whatever means they have. All get the same order.
@@ -32,7 +37,24 @@ Meeting meet(const Exchange& exchange, const std::string& collective_settings);
 // peers on the network; without `wait`, or if they take long, a later call finishes it.
 void part_from_unused_jobs(bool wait);
 
-// Whether anything is still held for a process of another job.
+// Whether one of a team's processes comes before another, in an order on which all members agree.
+bool precedes(const Team& team, ProcessId one, ProcessId other);
+// Equal in the processes of one running kernel and one network namespace.
+std::uint64_t own_host();
+
+// While one exists, another job may be about to meet this one: a port is open, say.
+class OutsideContact {
+public:
+    OutsideContact();
+    OutsideContact(const OutsideContact&) = delete;
+    OutsideContact& operator=(const OutsideContact&) = delete;
+    ~OutsideContact();
+};
+
+// Whether there is an OutsideContact, or anything is still held for a process of another job.
 bool knows_other_jobs();
+
+// poll(), while messages keep moving. Returns false at the deadline.
+bool wait_for_descriptors(std::span<pollfd> descriptors, Clock::time_point deadline);
 
 }  // namespace methane::device

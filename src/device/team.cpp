@@ -47,9 +47,13 @@ Team::Team(Context context, ProcessMap members, const std::optional<ProcessMap>&
 Team::~Team() {
     collectives.reset();
     if (!junction_) return;
-    const BiasedGuard guard(vci_.lock);
-    for (const MatchEntry* receive = vci_.posted.oldest(); receive; receive = receive->newer)
-        if (receive->envelope.context == context_.in(Lane::user)) junction_->is_pinned = true;
+    {
+        const BiasedGuard guard(vci_.lock);
+        for (const MatchEntry* receive = vci_.posted.oldest(); receive; receive = receive->newer)
+            if (receive->envelope.context == context_.in(Lane::user)) junction_->is_pinned = true;
+    }
+    junction_.reset();
+    the_device().junctions.sweep();
 }
 
 }  // namespace methane::device

@@ -23,3 +23,12 @@ libcore_la_SOURCES += \
     src/mpi/matched_message.hpp \
     src/mpi/partitioned.cpp src/mpi/partitioned.hpp \
     src/mpi/user_request.cpp src/mpi/user_request.hpp
+
+libcore_la_SOURCES += \
+    src/mpi/connection.cpp src/mpi/connection.hpp \
+    src/mpi/leader_line.cpp src/mpi/leader_line.hpp \
+    src/mpi/name_service.cpp src/mpi/name_service.hpp \
+    src/mpi/port.cpp src/mpi/port.hpp \
+    src/mpi/port_name.cpp src/mpi/port_name.hpp \
+    src/mpi/spawn.cpp src/mpi/spawn.hpp \
+    src/mpi/spawn_plan.cpp src/mpi/spawn_plan.hpp

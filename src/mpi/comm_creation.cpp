@@ -7,7 +7,9 @@
 #include "coll/collectives.hpp"
 #include "device/explanation.hpp"
 #include "device/messaging.hpp"
+#include "device/other_jobs.hpp"
 #include "device/progress.hpp"
+#include "mpi/connection.hpp"
 
 namespace methane {
 namespace {
@@ -36,7 +38,9 @@ Ref<Comm> make_child(const Comm& parent, Context context, ProcessMap members,
 }
 
 // Of two disjoint groups, the one whose leader decides for both.
-bool leads(const ProcessMap& group, const ProcessMap& other) { return group[0] < other[0]; }
+bool leads(const Team& team, const ProcessMap& group, const ProcessMap& other) {
+    return device::precedes(team, group[0], other[0]);
+}
 
 // What each rank tells the others in a split. It offers a context in case it turns out to lead.
 struct Ballot {
@@ -77,11 +81,20 @@ std::vector<ProcessId> listed(const ProcessMap& members) {
     return processes;
 }
 
+// A group may have come from another meeting with the same processes.
+ProcessMap with_ids_of(const Team& team, const ProcessMap& members) {
+    if (!team.junction()) return members;
+    std::vector<ProcessId> processes = listed(members);
+    for (ProcessId& process : processes) process = team.members()[team.members().rank_of(process)];
+    return ProcessMap(std::move(processes));
+}
+
 // What a leader learns from the other, and passes on to its group.
 struct Introduction {
     Context context;
     int group_size = 0;
     ErrorClass failure = ErrorClass::success;
+    bool spans_jobs = false, goes_first = false;
 };
 
 void check_bridge(const Comm& local, const Bridge& bridge) {
@@ -102,11 +115,24 @@ void swap_with_leader(const Bridge& bridge, const ConstBuffer& ours, const Buffe
     if (sending) device::wait(*sending);
 }
 
-// Fills in the remote group's processes. Their ids mean the same on both sides, which belong to one job.
+std::string swap_texts(const Bridge& bridge, const std::string& ours) {
+    Count our_size = std::ssize(ours), their_size = 0;
+    swap_with_leader(bridge, bytes_of(our_size), bytes_of(their_size));
+    std::string theirs(their_size, '\0');
+    swap_with_leader(bridge, bytes_at(ours.data(), our_size), bytes_at(theirs.data(), their_size));
+    return theirs;
+}
+
+// Fills in the remote group's processes if both groups are of one job, where ids mean the same to all.
 Introduction meet_remote_leader(const Comm& local, const Bridge& bridge, std::vector<ProcessId>& remote) {
     check_bridge(local, bridge);
     Introduction ours{device::mint_context(), local.size()}, theirs;
+    const ProcessId other_leader = bridge.comm->team().peers()[bridge.remote_leader];
+    ours.spans_jobs = local.team().junction() || !device::is_of_own_job(other_leader);
     swap_with_leader(bridge, bytes_of(ours), bytes_of(theirs));
+    theirs.spans_jobs |= ours.spans_jobs;
+    theirs.goes_first = device::precedes(bridge.comm->team(), device::own_process(), other_leader);
+    if (theirs.spans_jobs) return theirs;
     std::vector<ProcessId> members = listed(local.team().members());
     remote.resize(theirs.group_size);
     swap_with_leader(bridge, bytes_of(members), bytes_of(remote));
@@ -149,7 +175,7 @@ std::vector<Edge> deliver(Team& team, std::span<const Edge> edges, int Edge::*en
 // if there is one, in another. Each is a call of `broadcast(job, among)`; both may be under way at once.
 template <typename Broadcast>
 void share_contexts(const Team& team, std::span<Context> contexts, Broadcast broadcast) {
-    const bool decides = !team.is_inter() || leads(team.members(), team.peers());
+    const bool decides = !team.is_inter() || leads(team, team.members(), team.peers());
     const bool mints = decides && team.rank() == 0;
     if (mints) std::generate(contexts.rbegin(), contexts.rend(), device::mint_context);  // used from the back
     const Buffer data = bytes_at(contexts.data(), static_cast<Count>(contexts.size_bytes()));
@@ -268,7 +294,7 @@ Ref<Comm> split(Comm& parent, int color, int key) {
     if (!team.is_inter()) return make_child(parent, peers.context, std::move(peers.members));
     if (peers.members.size() == 0) return {};
     const Party local = party_of(color, local_ballots, team.members());
-    const Context context = leads(local.members, peers.members) ? local.context : peers.context;
+    const Context context = leads(team, local.members, peers.members) ? local.context : peers.context;
     return make_child(parent, context, local.members, peers.members);
 }
 
@@ -292,7 +318,7 @@ Ref<Comm> create_from_group(Comm& parent, const ProcessMap& members, int tag) {
     }
     for (Count bit = std::max<Count>(1, 2 * highest_bit); rank + bit < members.size(); bit *= 2)
         device::send(team, bytes_of(context), address_of(rank + bit));
-    return make_child(parent, context, members);
+    return make_child(parent, context, with_ids_of(team, members));
 }
 
 Ref<Comm> create_from_first_ranks(Comm& parent, int count) {
@@ -328,6 +354,10 @@ Ref<Comm> create_inter(Comm& local, int leader, const Bridge& bridge) {
         throw Error(introduction.failure,
                     "local leader {} found peer_comm or remote_leader invalid, or the groups overlapping",
                     leader);
+    if (introduction.spans_jobs) {
+        const auto swap = [&](const std::string& ours) { return swap_texts(bridge, ours); };
+        return connect_groups(local, leader, swap, introduction.goes_first);
+    }
     remote.resize(introduction.group_size);
     coll::bcast(local.team(), bytes_of(remote), leader);
     return make_child(local, introduction.context, local.team().members(), ProcessMap(std::move(remote)));
@@ -339,7 +369,7 @@ Ref<Comm> merge(Comm& inter, bool high) {
     const Ballot theirs = gather_ballots(team, own, Among::all).front();
     const Ballot ours = gather_ballots(team, own, Among::local_group).front();
     const bool we_go_first =
-        ours.key == theirs.key ? leads(team.members(), team.peers()) : ours.key < theirs.key;
+        ours.key == theirs.key ? leads(team, team.members(), team.peers()) : ours.key < theirs.key;
 
     std::vector<ProcessId> members = listed(we_go_first ? team.members() : team.peers());
     const std::vector<ProcessId> rest = listed(we_go_first ? team.peers() : team.members());

@@ -107,10 +107,13 @@ Ref<Group> Group::excluding(std::span<const RankRange> ranges) const {
 Comparison compare(const ProcessMap& left, const ProcessMap& right) {
     if (left == right) return Comparison::identical;
     if (left.size() != right.size()) return Comparison::unequal;
+    Comparison result = Comparison::identical;  // a process of another job may have several ids
     for (int rank = 0; rank < left.size(); ++rank) {
-        if (right.rank_of(left[rank]) == undefined) return Comparison::unequal;
+        const int rank_on_right = right.rank_of(left[rank]);
+        if (rank_on_right == undefined) return Comparison::unequal;
+        if (rank_on_right != rank) result = Comparison::similar;
     }
-    return Comparison::similar;
+    return result;
 }
 
 }  // namespace methane

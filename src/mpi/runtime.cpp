@@ -18,7 +18,9 @@
 #include "mpi/comm.hpp"
 #include "mpi/comm_from_groups.hpp"
 #include "mpi/profiling.hpp"
+#include "mpi/spawn.hpp"
 #include "pmi/client.hpp"
+#include "pmi/own_launcher.hpp"
 #include "pmi/wire.hpp"
 #include "rma/window.hpp"
 
@@ -58,6 +60,7 @@ const char* library_path() {
 }
 
 void leave_launcher() {
+    pmi::leave_own_launcher();
     if (!std::exchange(state().has_left_launcher, true)) pmi::client().finalize();
 }
 
@@ -93,6 +96,7 @@ void start_rooms(ThreadLevel level, std::string_view procedure) try {
 
 void stop_rooms() {
     profiling::report();
+    end_outside_contacts();
     rma::close_leftover_windows();
     coll::close();
     device::stop();
@@ -183,6 +187,11 @@ void initialize(ThreadLevel level) {
         make_ref<device::Team>(device::world_context, device::ProcessMap(job.first, job.size)));
     Comm::self().set_team(
         make_ref<device::Team>(device::self_context, device::ProcessMap(device::own_process(), 1)));
+    try {
+        connect_to_parent();
+    } catch (const std::exception& error) {
+        end_job(EXIT_FAILURE, fmt::format("MPI_Init could not connect to the parent job: {}", error.what()));
+    }
     current_phase.store(Phase::running, std::memory_order_release);
 }
 

@@ -2,6 +2,7 @@ libcore_la_SOURCES += \
     src/base/plugins.cpp src/base/plugins.hpp src/base/signals_blocked.hpp \
     src/pmi/client.cpp src/pmi/client.hpp \
     src/pmi/doors.cpp src/pmi/doors.hpp \
+    src/pmi/own_launcher.cpp src/pmi/own_launcher.hpp \
     src/pmi/placement.cpp src/pmi/placement.hpp \
     src/pmi/pmix_plugin.cpp src/pmi/pmix_plugin.hpp \
     src/pmi/shell_words.cpp src/pmi/shell_words.hpp \
@@ -10,6 +11,7 @@ libcore_la_SOURCES += \
     src/pmi/watch.cpp src/pmi/watch.hpp \
     src/pmi/wire.cpp src/pmi/wire.hpp \
     src/pmi/wire_client.cpp src/pmi/wire_client.hpp
+src/pmi/own_launcher.lo: AM_CPPFLAGS += -DMETHANE_LIB_TO_BIN="\"$(call relative_path,$(libdir),$(bindir))\""
 
 if WITH_PMIX
 pkglib_LTLIBRARIES += pmi_pmix.la

@@ -34,6 +34,8 @@ public:
     // Starts another job, and returns once the launcher has taken the request; not every launcher reports
     // that a program is missing. The keys and values are as for put(). Throws ErrorClass::spawn.
     virtual void spawn(const SpawnRequest& request) = 0;
+    // True of Methane's mpiexec, which also takes a whole environment.
+    virtual bool spawns_on_this_machine() const { return false; }
     virtual bool was_spawned() const = 0;
     // One of the values of the request that started this job.
     virtual std::string value_from_parent(std::string_view key) = 0;

@@ -130,6 +130,7 @@ public:
         if (const auto reason = reply.find("reason")) throw Error(ErrorClass::spawn, "{}", from_hex(*reason));
         throw Error(ErrorClass::spawn, "the launcher refused to spawn: \"{}\"", reply.line());
     }
+    bool spawns_on_this_machine() const override { return launcher_is_ours_; }
     bool was_spawned() const override { return was_spawned_; }
     std::string value_from_parent(std::string_view key) override { return get(parent_rank, key); }
 

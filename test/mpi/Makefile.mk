@@ -6,7 +6,7 @@ MPI_TESTS += test/mpi/datatypes_test
 MPI_TESTS += test/mpi/partitioned_test test/mpi/threads_test
 MPI_TESTS += test/mpi/attributes_test test/mpi/communicators_test test/mpi/environment_test
 MPI_TESTS += test/mpi/groups_test test/mpi/topologies_test
-MPI_TESTS += test/mpi/launch_test
+MPI_TESTS += test/mpi/dynamic_test test/mpi/launch_test
 MPI_TESTS += test/mpi/one_sided_test test/mpi/one_sided_threads_test test/mpi/windows_test
 MPI_TESTS += test/mpi/algorithms_test test/mpi/collectives_test test/mpi/collective_plugins_test
 MPI_TESTS += test/mpi/netmod_collectives_test
@@ -41,3 +41,5 @@ test/mpi/algorithms_%.log: export PATHS ?= shm nodes cyclic netmod
 # A sample of what maint/check-networks runs in full.
 OTHER_PATHS = $(patsubst ucx,ucx-shm,$(NETMODS))
 test/mpi/point_to_point_%.log test/mpi/windows_%.log: export PATHS ?= shm nodes netmod $(OTHER_PATHS)
+test/mpi/dynamic_%.log: export RANKS ?= 2
+test/mpi/dynamic_%.log: export PATHS ?= shm nodes netmod $(filter ofi,$(NETMODS))

@@ -210,6 +210,10 @@ auto array(const Value* values) {
         return values;
     } else if constexpr (std::is_same_v<Codec, Number>) {
         return api::CountArray(values);
+    } else if constexpr (std::is_same_v<Codec, Handle<Info>>) {  // every input info is optional
+        return api::Array<Info*>(values, [](const void* data, Count index) {
+            return optional<Codec>(static_cast<const Value*>(data)[index], "array_of_info");
+        });
     } else {
         using View = api::Array<typename ElementOf<Codec>::Type>;
         return View(values, [](const void* data, Count index) -> typename View::Value {

@@ -61,6 +61,8 @@ private:
             environment[variable] = attached ? *attached : value("a name and a value");
         } else if (name == "x") {
             export_variable();
+        } else if (name == "usize") {
+            result_.universe_size = rank_count();
         } else if (name == "wdir") {
             application.directory = value("a directory");
         } else if (name == "bind-to") {
@@ -200,6 +202,7 @@ Options for the whole job:
   -timeout SECONDS  after that long, show what each rank is doing and end the job (or set MPIEXEC_TIMEOUT)
   -profile          end with a summary of the time in MPI, message sizes, paths and algorithms
   -trace FILE       write a trace of the MPI calls, which Perfetto opens
+  -usize N          the value of MPI_UNIVERSE_SIZE (default: the CPUs, or the ranks if they are more)
   -h, --help        show this text
   -V, --version     show the version
 

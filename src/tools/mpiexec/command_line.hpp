@@ -41,6 +41,7 @@ struct CommandLine {
     Action action = Action::run;
     std::vector<Application> applications;
     bool has_rank_count = false;
+    std::optional<int> universe_size;
     ClusterOptions cluster;
     Binding binding;
     std::string binding_word = "auto";

@@ -30,23 +30,31 @@ int universe_size(int ranks) { return std::max(ranks, static_cast<int>(allowed_c
 
 }  // namespace
 
-Job::Job(CommandLine command_line)
+Job::Job(const CommandLine& command_line) : Job(command_line, command_line.ranks()) {}
+
+Job::Job(Descriptor parents_socket) : Job(CommandLine(), 1) {
+    parent_ = getppid();
+    server_.adopt_rank(0, 0, std::move(parents_socket));
+}
+
+Job::Job(CommandLine command_line, int size)
     : command_line_(std::move(command_line)),
-      spawner_(command_line_.ranks(), signals_.inherited_mask()),
-      server_(command_line_.ranks(), universe_size(command_line_.ranks()), *this) {
+      spawner_(size, signals_.inherited_mask()),
+      server_(size, command_line_.universe_size.value_or(universe_size(size)), *this) {
     outputs_.emplace_back(STDOUT_FILENO);
     if (!same_file(STDOUT_FILENO, STDERR_FILENO)) outputs_.emplace_back(STDERR_FILENO);
 }
 
 int Job::run() {
-    start_ranks();
+    if (parent_ == 0) start_ranks();
     supervise();
     if (kill_time_) {
-        processes_.clear();
+        ranks_.clear();
     } else {
-        for (const Process& process : processes_) process.release_group();
+        for (const auto& [number, rank] : ranks_) rank.process.release_group();
     }
     finish_output();
+    if (kill_time_ && serves_parent() && getppid() == parent_) kill(parent_, SIGTERM);
     if (failure_) return failure_->exit_status;
     return output().write_error() != 0 || errors().write_error() != 0 ? 1 : 0;
 }
@@ -55,30 +63,82 @@ void Job::start_ranks() {
     const int size = command_line_.ranks();
     // Every program is checked before any starts.
     std::vector<Program> programs;
+    std::vector<int> application_of;  // by rank
     try {
         for (const Application& application : command_line_.applications) {
             check_settings(programs.emplace_back(application));
-            application_of_.insert(application_of_.end(), application.ranks,
-                                   static_cast<int>(programs.size()) - 1);
+            application_of.insert(application_of.end(), application.ranks,
+                                  static_cast<int>(programs.size()) - 1);
         }
     } catch (const StartFailure& failure) {
-        return end_job(static_cast<int>(application_of_.size()), failure);
+        return end_job(static_cast<int>(application_of.size()), failure);
     }
 
     const auto allowed_parts = [](MachinePart part) { return group_cpus(allowed_cpus(), part); };
     const std::vector<Cpus> plan = plan_binding(command_line_.binding, size, allowed_parts);
     for (int rank = 0; rank < size; ++rank) {
-        const std::string label = command_line_.label_output ? fmt::format("[{}] ", rank) : "";
-        const RankSetup setup{.rank = rank,
-                              .size = size,
-                              .cpus = plan.empty() ? Cpus() : plan[rank],
-                              .input = input_.for_rank(rank),
-                              .output = output().add_source(label),
-                              .errors = errors().add_source(label),
-                              .pmi_socket = server_.add_rank(application_of_[rank])};
-        processes_.push_back(spawner_.start(programs[application_of_[rank]], setup));
-        running_[processes_.back().id()] = rank;
+        const int application = application_of[rank];
+        start_rank(programs[application], application, rank, rank, size, plan.empty() ? Cpus() : plan[rank]);
     }
+}
+
+void Job::start_rank(const Program& program, int application, int number, int rank, int size, Cpus cpus) {
+    const std::string label = command_line_.label_output ? fmt::format("[{}] ", number) : "";
+    const RankSetup setup{.number = number,
+                          .rank = rank,
+                          .size = size,
+                          .cpus = std::move(cpus),
+                          .input = input_.for_rank(number),
+                          .output = output().add_source(label),
+                          .errors = errors().add_source(label),
+                          .pmi_socket = server_.add_rank(number, application)};
+    Process process = spawner_.start(program, setup);
+    running_[process.id()] = number;
+    ranks_.emplace(number, Rank{std::move(process), program.arguments.front()});
+}
+
+// Spawned ranks are not bound, as the first job's have been given all the cores.
+void Job::on_spawn(int parent, const pmi::SpawnRequest& request) {
+    if (kill_time_) throw Error(ErrorClass::spawn, "the job is being ended");
+    std::vector<Program> programs;
+    Count total = 0;
+    for (const pmi::SpawnRequest::Command& command : request.commands) {
+        Application application{command.ranks, command.words, command.environment, std::nullopt};
+        if (command.info.contains("wdir")) application.directory = command.info.at("wdir");
+        check_settings(programs.emplace_back(application));
+        total += command.ranks;
+    }
+    spawner_.require_room_for(std::ssize(ranks_) + total);
+
+    const auto size = static_cast<int>(total);
+    const int first = server_.add_job(size, request.values, parent);
+    try {
+        for (int application = 0, rank = 0; rank < size; ++application)
+            for (const int end = rank + request.commands[application].ranks; rank < end; ++rank)
+                start_rank(programs[application], application, first + rank, rank, size, {});
+    } catch (const Error& error) {
+        fail_spawn(first, error.what());
+    }
+}
+
+// The parent lives on. Dropping the new ranks kills them.
+void Job::fail_spawn(int rank, const std::string& reason) {
+    for (const int number : server_.fail_spawn(rank, reason))
+        if (const auto dropped = ranks_.extract(number)) running_.erase(dropped.mapped().process.id());
+}
+
+void Job::on_exit_before_start(int rank, int wait_status) {
+    const std::string& program = ranks_.at(rank).program;
+    if (const int error_number = spawner_.start_error(rank))
+        return fail_spawn(rank, StartFailure::cannot_run(program, error_number).what());
+    const std::string end = WIFSIGNALED(wait_status)
+                                ? "was killed by " + describe_signal(WTERMSIG(wait_status))
+                                : fmt::format("exited with code {}", WEXITSTATUS(wait_status));
+    fail_spawn(rank, fmt::format("{} {} before it had completed MPI_Init", program, end));
+}
+
+bool Job::serves_parent() const {
+    return parent_ != 0 && server_.is_connected(0) && server_.stage_of(0) != PmiServer::Stage::finalized;
 }
 
 // One clear message here, instead of one from each rank.
@@ -90,7 +150,7 @@ void Job::check_settings(const Program& program) {
 
 void Job::supervise() {
     const std::optional<Clock::time_point> deadline = deadline_of(command_line_);
-    while (!running_.empty()) {
+    while (!running_.empty() || (serves_parent() && !kill_time_)) {
         if (deadline && !kill_time_ && Clock::now() >= *deadline) {
             show_status();
             end_job({-1, exit_status_after_timeout, timeout_sentence(command_line_)});
@@ -106,9 +166,15 @@ void Job::supervise() {
         server_.advance(poller_);
         wait_for_events();
 
+        const bool has_lost_parent =
+            parent_ != 0 && !server_.is_connected(0) && server_.stage_of(0) != PmiServer::Stage::finalized;
+        if (has_lost_parent && !running_.empty())
+            end_job({-1, 1, "the spawned ranks were ended, as their parent did not reach MPI_Finalize"});
         if (pending_abort_ && (Clock::now() >= abort_time_ || running_.empty())) end_job(*pending_abort_);
         if (const std::optional<int> missed = server_.rank_missed_in_fence(); missed && !pending_abort_) {
-            const bool finalized = server_.stage_of(*missed) == PmiServer::Stage::finalized;
+            // A spawned rank that exits before MPI_Init has failed its spawn instead.
+            const bool finalized =
+                !ranks_.contains(*missed) || server_.stage_of(*missed) == PmiServer::Stage::finalized;
             end_job({*missed, 1,
                      finalized ? "has exited, but other ranks wait for it"
                                : "exited without calling MPI_Init, where other ranks wait for it"});
@@ -127,8 +193,9 @@ void Job::finish_output() {
 
     // The cause comes last, after whatever the ranks had to say.
     if (failure_)
-        errors().say(failure_->rank < 0 ? failure_->what_happened
-                                        : fmt::format("rank {} {}", failure_->rank, failure_->what_happened));
+        errors().say(failure_->rank < 0
+                         ? failure_->what_happened
+                         : fmt::format("{} {}", server_.name_of(failure_->rank), failure_->what_happened));
     bool write_error_reported = false;
     for (;;) {
         if (output().write_error() != 0 && !std::exchange(write_error_reported, true))
@@ -213,6 +280,10 @@ void Job::reap() {
         if (!WIFSTOPPED(status)) {
             running_.erase(entry);
             on_exit(rank, status);
+            if (rank < command_line_.ranks() || !ranks_.contains(rank)) continue;
+            if (!kill_time_) ranks_.at(rank).process.release_group();
+            ranks_.erase(rank);
+            server_.forget(rank);
         } else if (WSTOPSIG(status) == SIGTTIN || WSTOPSIG(status) == SIGTTOU) {
             end_job({rank, 1, "tried to use the terminal itself; ranks have only standard input and output"});
         }
@@ -221,11 +292,11 @@ void Job::reap() {
 
 void Job::on_exit(int rank, int wait_status) {
     server_.on_exit(rank);
+    if (server_.is_awaited(rank) && !pending_abort_) return on_exit_before_start(rank, wait_status);
     const PmiServer::Stage stage = server_.stage_of(rank);
     const int code = WEXITSTATUS(wait_status);
     if (const int error_number = spawner_.start_error(rank)) {
-        const Application& application = command_line_.applications[application_of_[rank]];
-        end_job(rank, StartFailure::cannot_run(application.command.front(), error_number));
+        end_job(rank, StartFailure::cannot_run(ranks_.at(rank).program, error_number));
     } else if (pending_abort_ && pending_abort_->rank == rank) {
         end_job(*pending_abort_);
     } else if (WIFSIGNALED(wait_status)) {
@@ -260,7 +331,7 @@ void Job::end_job(int rank, const StartFailure& failure) {
 }
 
 void Job::signal_ranks(int number) const {
-    for (const auto& [id, rank] : running_) processes_[rank].signal_group(number);
+    for (const auto& [id, rank] : running_) ranks_.at(rank).process.signal_group(number);
 }
 
 }  // namespace methane::mpiexec

@@ -15,10 +15,13 @@
 
 namespace methane::mpiexec {
 
-// Starts the ranks, serves them, and decides when and how the job ends.
+// Starts the ranks, serves them, and decides when and how the job ends. The jobs that they spawn share its
+// fate, and their ranks are numbered on from its own.
 class Job final : PmiServer::Listener {
 public:
-    explicit Job(CommandLine command_line);
+    explicit Job(const CommandLine& command_line);
+    // For mpiexec's parent, a program that was started alone and wants to spawn. It stands for rank 0.
+    explicit Job(Descriptor parents_socket);
 
     // Returns mpiexec's exit status.
     int run();
@@ -31,7 +34,15 @@ private:
         std::string what_happened;  // completes "rank N ..."
     };
 
+    struct Rank {
+        Process process;
+        std::string program;
+    };
+
+    Job(CommandLine command_line, int size);
+
     void start_ranks();
+    void start_rank(const Program& program, int application, int number, int rank, int size, Cpus cpus);
     void check_settings(const Program& program);
     void supervise();
     void finish_output();
@@ -40,6 +51,10 @@ private:
     void on_abort(int rank, int code, const std::string& reason) override;
     void on_warning(const std::string& sentence) override;
     void on_protocol_error(int rank, const std::string& cause) override;
+    void on_spawn(int parent, const pmi::SpawnRequest& request) override;
+    void fail_spawn(int rank, const std::string& reason);
+    void on_exit_before_start(int rank, int wait_status);
+    bool serves_parent() const;
     void on_signal(int number);
     void on_request_to_stop(int number);
     void show_status();
@@ -59,9 +74,9 @@ private:
     Input input_;
     std::deque<Output> outputs_;  // standard output and error; one for both if they lead to the same place
     PmiServer server_;
-    std::vector<int> application_of_;  // by rank
-    std::deque<Process> processes_;    // by rank
-    std::map<pid_t, int> running_;     // ranks by process id
+    pid_t parent_ = 0;              // if that is rank 0
+    std::map<int, Rank> ranks_;     // a spawned one goes when it exits
+    std::map<pid_t, int> running_;  // ranks by process id
 
     std::set<std::string> warnings_;
     std::optional<Failure> failure_, pending_abort_;

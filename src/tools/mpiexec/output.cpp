@@ -50,6 +50,8 @@ void Output::say(std::string_view sentence) {
 }
 
 void Output::advance(Poller& poller) {
+    sources_.remove_if(
+        [&](const Source& each) { return !each.pipe && each.text.empty() && &each != open_line_; });
     const Clock::time_point now = Clock::now();
     if (is_backed_up()) floor_taken_ = now;  // a slow reader's time is not held against the line
     if (!is_backed_up()) {

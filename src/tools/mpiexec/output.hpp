@@ -1,6 +1,6 @@
 #pragma once
 
-#include <deque>
+#include <list>
 #include <string>
 #include <string_view>
 
@@ -51,7 +51,7 @@ private:
 
     int destination_;
     std::size_t longest_write_;
-    std::deque<Source> sources_;
+    std::list<Source> sources_;
     std::string queue_;
     Source* open_line_ = nullptr;  // whose unfinished line ends the output so far
     Clock::time_point floor_taken_;

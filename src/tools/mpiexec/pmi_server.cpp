@@ -2,46 +2,96 @@
 
 #include <sys/socket.h>
 
+#include <algorithm>
+#include <numeric>
+
 #include "base/constants.hpp"
 
 namespace methane::mpiexec {
 namespace {
 
 constexpr std::size_t most_stored_bytes = 1024 * mebibyte;
+constexpr std::size_t most_services = 65536;
+
+std::string spawn_failure(std::string_view reason) {
+    return "cmd=spawn_result rc=1 reason=" + pmi::to_hex(reason);
+}
 
 }  // namespace
 
 PmiServer::PmiServer(int size, int universe_size, Listener& listener)
-    : size_(size), universe_size_(universe_size), listener_(listener) {
-    values_["PMI_process_mapping"] = fmt::format("(vector,(0,1,{}))", size);
+    : universe_size_(universe_size), listener_(listener) {
+    open_job(size);
 }
 
-Descriptor PmiServer::add_rank(int application_number) {
+void PmiServer::open_job(int size) {
+    newest_job_ = std::make_shared<Job>(Job{.first_rank = rank_count_, .size = size});
+    newest_job_->values["PMI_process_mapping"] = fmt::format("(vector,(0,1,{}))", size);
+    first_ranks_.push_back(std::exchange(rank_count_, rank_count_ + size));
+}
+
+int PmiServer::add_job(int size, const pmi::Dictionary& values, int parent) {
+    if (size > INT32_MAX - rank_count_)
+        throw Error(ErrorClass::spawn, "mpiexec has started {} ranks, which is its limit", rank_count_);
+    open_job(size);
+    newest_job_->values.insert(values.begin(), values.end());
+    newest_job_->parent = parent;
+    return newest_job_->first_rank;
+}
+
+Descriptor PmiServer::add_rank(int number, int application_number) {
     constexpr std::string_view action = "make a socket for a rank";
     int ends[2];
     check_system(socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends), action);
-    ranks_.push_back({.channel = pmi::Channel({ends[0], action}), .application_number = application_number});
+    adopt_rank(number, application_number, {ends[0], action});
     return {ends[1], action};
 }
 
-void PmiServer::advance(Poller& poller) {
-    for (int number = 0; number < std::ssize(ranks_); ++number)
-        if (const auto& channel = ranks_[number].channel)
-            poller.when_readable(channel->descriptor(), [this, number] { serve(number); });
+void PmiServer::adopt_rank(int number, int application_number, Descriptor socket) {
+    ranks_.emplace(number, Rank{.job = newest_job_,
+                                .channel = pmi::Channel(std::move(socket)),
+                                .application_number = application_number});
+    if (number + 1 == rank_count_) newest_job_.reset();
 }
 
-void PmiServer::on_exit(int rank) {
-    serve(rank);
-    ranks_[rank].channel.reset();
-    if (!first_to_exit_) first_to_exit_ = rank;
+void PmiServer::advance(Poller& poller) {
+    for (const auto& entry : ranks_)
+        if (const auto& channel = entry.second.channel)
+            poller.when_readable(channel->descriptor(), [this, number = entry.first] { serve(number); });
+}
+
+void PmiServer::on_exit(int number) {
+    serve(number);
+    Rank& rank = ranks_.at(number);
+    rank.channel.reset();
+    if (!rank.job->first_to_exit) rank.job->first_to_exit = number;
+}
+
+std::vector<int> PmiServer::fail_spawn(int rank, std::string_view reason) {
+    const std::shared_ptr<Job> job = ranks_.contains(rank) ? ranks_.at(rank).job : newest_job_;
+    answer_parent(*job, spawn_failure(reason));
+    std::vector<int> numbers(job->size);
+    std::iota(numbers.begin(), numbers.end(), job->first_rank);
+    for (const int number : numbers) forget(number);
+    return numbers;
+}
+
+std::string PmiServer::name_of(int rank) const {
+    const auto job =
+        std::upper_bound(first_ranks_.begin(), first_ranks_.end(), rank) - first_ranks_.begin() - 1;
+    return job == 0 ? fmt::format("rank {}", rank)
+                    : fmt::format("rank {} of spawned job {}", rank - first_ranks_[job], job);
 }
 
 std::optional<int> PmiServer::rank_missed_in_fence() const {
-    return ranks_in_fence_ > 0 ? first_to_exit_ : std::nullopt;
+    for (const auto& [number, rank] : ranks_)
+        if (rank.in_fence && rank.job->first_to_exit) return rank.job->first_to_exit;
+    return std::nullopt;
 }
 
 void PmiServer::serve(int number) {
-    std::optional<pmi::Channel>& channel = ranks_[number].channel;
+    if (!ranks_.contains(number)) return;
+    std::optional<pmi::Channel>& channel = ranks_.at(number).channel;
     if (!channel) return;
     try {
         while (const std::optional<pmi::Message> request = channel->receive()) {
@@ -56,23 +106,20 @@ void PmiServer::serve(int number) {
 }
 
 std::string PmiServer::answer(int number, const pmi::Message& request) {
-    if (request.find("mcmd") == "spawn") throw Error(ErrorClass::spawn, "spawning is not supported");
-    Rank& rank = ranks_[number];
+    if (request.find("mcmd") == "spawn")
+        throw Error(ErrorClass::spawn, "it asks to spawn in the way of another MPI library");
+    Rank& rank = ranks_.at(number);
     const std::string_view command = request.command();
-    if (command == "get") return get(request);
-    if (command == "put") return put(request);
+    if (command == "get") return get(*rank.job, request);
+    if (command == "put") return put(*rank.job, request);
     if (command == "get_maxes") return "cmd=maxes kvsname_max=256 keylen_max=64 vallen_max=1024";
-    if (command == "get_my_kvsname") return "cmd=my_kvsname kvsname=" + job_name_;
+    if (command == "get_my_kvsname") return "cmd=my_kvsname kvsname=" + rank.job->name;
     if (command == "get_appnum") return fmt::format("cmd=appnum appnum={}", rank.application_number);
     if (command == "get_universe_size") return fmt::format("cmd=universe_size size={}", universe_size_);
-    if (command == "init") {
-        // A script may run several programs, but only one after the other.
-        if (std::exchange(rank.stage, Stage::initialized) == Stage::initialized)
-            throw Error(ErrorClass::other,
-                        "a second program called MPI_Init before the first called MPI_Finalize");
-        return fmt::format("cmd=response_to_init pmi_version=1 pmi_subversion=1 rc={} launcher={}",
-                           request.number("pmi_version") == 1 ? 0 : -1, pmi::own_launcher);
-    }
+    if (command == "init") return greet(rank, request);
+    if (command == "spawn") return spawn(number, request);
+    if (command == "publish_name" || command == "lookup_name" || command == "unpublish_name")
+        return answer_about_name(rank, request);
     if (command == "finalize") {
         rank.stage = Stage::finalized;
         return "cmd=finalize_ack";
@@ -92,27 +139,72 @@ std::string PmiServer::answer(int number, const pmi::Message& request) {
     return {};
 }
 
-std::string PmiServer::put(const pmi::Message& request) {
+std::string PmiServer::greet(Rank& rank, const pmi::Message& request) {
+    // A script may run several programs, but only one after the other.
+    const Stage before = std::exchange(rank.stage, Stage::initialized);
+    if (before == Stage::initialized)
+        throw Error(ErrorClass::other,
+                    "a second program called MPI_Init before the first called MPI_Finalize");
+    if (before == Stage::started && ++rank.job->ranks_initialized == rank.job->size)
+        answer_parent(*rank.job, "cmd=spawn_result rc=0");
+    return fmt::format("cmd=response_to_init pmi_version=1 pmi_subversion=1 rc={} launcher={}",
+                       request.number("pmi_version") == 1 ? 0 : -1, pmi::own_launcher);
+}
+
+std::string PmiServer::spawn(int number, const pmi::Message& request) try {
+    listener_.on_spawn(number, pmi::SpawnRequest::decode(request.text("request")));
+    return {};
+} catch (const std::exception& failure) {
+    return spawn_failure(failure.what());
+}
+
+void PmiServer::answer_parent(Job& job, const std::string& reply) {
+    const auto parent = ranks_.find(std::exchange(job.parent, std::nullopt).value_or(-1));
+    if (parent != ranks_.end() && parent->second.channel) parent->second.channel->send(reply);
+}
+
+std::string PmiServer::answer_about_name(const Rank& rank, const pmi::Message& request) {
+    const std::string name(request.text("service"));
+    if (const auto known = services_.find(name);
+        known != services_.end() && known->second.publisher.expired())
+        services_.erase(known);
+    if (request.command() == "unpublish_name")
+        return fmt::format("cmd=unpublish_result rc={}", services_.erase(name) > 0 ? 0 : 1);
+    if (request.command() == "lookup_name")
+        return services_.contains(name) ? "cmd=lookup_result rc=0 port=" + services_[name].port
+                                        : "cmd=lookup_result rc=1";
+    if (services_.size() == most_services)
+        std::erase_if(services_, [](const auto& entry) { return entry.second.publisher.expired(); });
+    const bool is_added =
+        services_.size() < most_services &&
+        services_.emplace(name, Service{std::string(request.text("port")), rank.job}).second;
+    return fmt::format("cmd=publish_result rc={}", is_added ? 0 : 1);
+}
+
+std::string PmiServer::put(Job& job, const pmi::Message& request) {
     const std::string_view key = request.text("key"), value = request.text("value");
-    const auto [entry, is_new] = values_.try_emplace(std::string(key));
-    stored_bytes_ += (is_new ? key.size() : 0) + value.size() - entry->second.size();
-    if (stored_bytes_ > most_stored_bytes)
+    const auto [entry, is_new] = job.values.try_emplace(std::string(key));
+    job.stored_bytes += (is_new ? key.size() : 0) + value.size() - entry->second.size();
+    if (job.stored_bytes > most_stored_bytes)
         throw Error(ErrorClass::no_mem, "the job has published more than {} bytes", most_stored_bytes);
     entry->second = value;
     return "cmd=put_result rc=0 msg=success";
 }
 
-std::string PmiServer::get(const pmi::Message& request) const {
-    const auto entry = values_.find(std::string(request.text("key")));
-    if (entry == values_.end()) return "cmd=get_result rc=-1 msg=key_not_found value=unknown";
+std::string PmiServer::get(const Job& job, const pmi::Message& request) {
+    const auto entry = job.values.find(std::string(request.text("key")));
+    if (entry == job.values.end()) return "cmd=get_result rc=-1 msg=key_not_found value=unknown";
     return "cmd=get_result rc=0 msg=success value=" + entry->second;
 }
 
 void PmiServer::enter_fence(Rank& rank) {
     if (std::exchange(rank.in_fence, true)) throw Error(ErrorClass::other, "it entered one fence twice");
-    if (++ranks_in_fence_ < size_) return;
-    ranks_in_fence_ = 0;
-    for (Rank& waiting : ranks_) {
+    Job& job = *rank.job;
+    if (++job.ranks_in_fence < job.size) return;
+    job.ranks_in_fence = 0;
+    const auto end = ranks_.lower_bound(job.first_rank + job.size);
+    for (auto entry = ranks_.lower_bound(job.first_rank); entry != end; ++entry) {
+        Rank& waiting = entry->second;
         waiting.in_fence = false;
         if (waiting.channel) waiting.channel->send("cmd=barrier_out");
     }

@@ -35,13 +35,9 @@ void Process::set_lifeline_flags(int flags) const {
 }
 
 Spawner::Spawner(int ranks, const sigset_t& inherited_mask)
-    : inherited_mask_(inherited_mask), start_errors_(integers_shared_with_children(ranks)) {
-    constexpr rlim_t descriptors_per_rank = 5, other_descriptors = 32;
-    const rlim_t needed = descriptors_per_rank * ranks + other_descriptors;
+    : inherited_mask_(inherited_mask), start_errors_(integers_shared_with_children(most_ranks)) {
     check_system(getrlimit(RLIMIT_NOFILE, &inherited_limit_), "read the limit on open files");
-    if (needed > inherited_limit_.rlim_max)
-        throw Error(ErrorClass::other, "{} ranks need {} open files, but the hard limit (ulimit -Hn) is {}",
-                    ranks, needed, inherited_limit_.rlim_max);
+    require_room_for(ranks);
     const rlimit raised{.rlim_cur = inherited_limit_.rlim_max, .rlim_max = inherited_limit_.rlim_max};
     check_system(setrlimit(RLIMIT_NOFILE, &raised), "raise the limit on open files");
 
@@ -50,14 +46,25 @@ Spawner::Spawner(int ranks, const sigset_t& inherited_mask)
                  "reserve a descriptor"};
 }
 
+void Spawner::require_room_for(Count ranks) const {
+    constexpr rlim_t descriptors_per_rank = 5, other_descriptors = 32;
+    const rlim_t needed = descriptors_per_rank * ranks + other_descriptors;
+    if (ranks > most_ranks)
+        throw Error(ErrorClass::other, "{} ranks are too many; one machine takes {}", ranks, most_ranks);
+    if (needed > inherited_limit_.rlim_max)
+        throw Error(ErrorClass::other, "{} ranks need {} open files, but the hard limit (ulimit -Hn) is {}",
+                    ranks, needed, inherited_limit_.rlim_max);
+}
+
 // posix_spawn can set neither an affinity mask nor a death signal. Like vfork, it would also make mpiexec
 // wait for each child's turn on its core.
 Process Spawner::start(const Program& program, const RankSetup& setup) const {
+    start_error(setup.number) = 0;
     const pid_t parent = getpid(), id = check_system(fork(), "create a process");
     if (id == 0) {
         // The death signal covers the moment before the lifeline is tied.
         if (prctl(PR_SET_PDEATHSIG, SIGKILL) == 0 && getppid() == parent) become_rank(program, setup);
-        start_errors_.get()[setup.rank] = errno;
+        start_error(setup.number) = errno;
         _exit(1);
     }
     setpgid(id, id);  // in case the child has not run yet
@@ -70,6 +77,7 @@ void Spawner::become_rank(const Program& program, const RankSetup& setup) const 
         fmt::format("PMI_SIZE={}", setup.size),        fmt::format("MPI_LOCALRANKID={}", setup.rank),
         fmt::format("MPI_LOCALNRANKS={}", setup.size),
     };
+    if (setup.number != setup.rank) environment.emplace_back("PMI_SPAWNED=1");
     environment.insert(environment.end(), program.environment.begin(), program.environment.end());
     bind_to(setup.cpus);
     // A group, and not a session: the scheduler keeps sessions apart, and a yield would not reach another

@@ -5,6 +5,7 @@
 #include <csignal>
 #include <memory>
 
+#include "base/constants.hpp"
 #include "base/descriptor.hpp"
 #include "tools/mpiexec/pipe.hpp"
 #include "tools/mpiexec/program.hpp"
@@ -30,6 +31,7 @@ private:
 };
 
 struct RankSetup {
+    int number;  // among the ranks of all jobs
     int rank, size;
     Cpus cpus;  // empty to inherit
     Descriptor input, output, errors, pmi_socket;
@@ -41,9 +43,11 @@ public:
     // Raises mpiexec's own descriptor limit to what this many ranks need.
     Spawner(int ranks, const sigset_t& inherited_mask);
 
+    // Throws if mpiexec cannot serve so many ranks at once.
+    void require_room_for(Count ranks) const;
     Process start(const Program& program, const RankSetup& setup) const;
     // For a rank that has exited: the errno that kept its program from running, or 0.
-    int start_error(int rank) const { return start_errors_.get()[rank]; }
+    int& start_error(int number) const { return start_errors_.get()[number % most_ranks]; }
 
 private:
     // Runs in the child, and returns only on failure.

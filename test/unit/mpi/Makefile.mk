@@ -19,3 +19,11 @@ test_unit_mpi_sessions_SOURCES = test/unit/mpi/sessions.cpp
 test_unit_mpi_sessions_LDADD = .libs/libmpi.so
 test_unit_mpi_sessions_LDFLAGS = -Wl,-rpath,$(abs_builddir)/.libs
 test/unit/mpi/sessions.o: | include/mpi.h
+
+check_PROGRAMS += test/unit/mpi/dynamic_jobs
+test_unit_mpi_test_SOURCES += test/unit/mpi/dynamic_jobs_test.cpp test/unit/mpi/port_test.cpp
+EXTRA_test_unit_mpi_test_DEPENDENCIES += test/unit/mpi/dynamic_jobs
+test_unit_mpi_dynamic_jobs_SOURCES = test/unit/mpi/dynamic_jobs.cpp
+test_unit_mpi_dynamic_jobs_LDADD = .libs/libmpi.so
+test_unit_mpi_dynamic_jobs_LDFLAGS = -Wl,-rpath,$(abs_builddir)/.libs
+test/unit/mpi/dynamic_jobs.o: | include/mpi.h
