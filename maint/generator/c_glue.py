@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import Optional
 
+from . import c_timing
 from .c_header import prototype
 from .constants import Abi
 from .procedures import Parameter, Procedure
@@ -58,8 +59,10 @@ def culprit(procedure: Procedure) -> str:
     return f'"{procedure.c_name}"' + (f", {comm.name}" if comm else "")
 
 
-def converted_call(procedure: Procedure) -> Iterator[str]:
-    if "anytime" not in procedure.marks:
+def converted_call(procedure: Procedure, is_timed: bool) -> Iterator[str]:
+    if is_timed:
+        yield c_timing.detour(procedure)
+    elif "anytime" not in procedure.marks:
         yield "require_running();"
     for datatype, count in buffer_counts(procedure).items():
         yield f"{datatype} = buffer_type({datatype}, {count});"
@@ -119,7 +122,10 @@ def failure(procedure: Procedure) -> str:
     return "return fail_quietly();" if "quiet" in procedure.marks else f"return fail({culprit(procedure)});"
 
 
-def definition(procedure: Procedure, is_built: bool) -> Iterator[str]:
+def definition(chapter: str, procedure: Procedure, is_built: bool) -> Iterator[str]:
+    is_timed = is_built and c_timing.is_timed(chapter, procedure)
+    if is_timed:
+        yield from c_timing.twin(chapter, procedure)
     if "refused" in procedure.marks:
         statements = ["throw_refused();"]
     elif not is_built:
@@ -127,7 +133,7 @@ def definition(procedure: Procedure, is_built: bool) -> Iterator[str]:
     elif "raw" in procedure.marks:
         statements = raw_call(procedure)
     else:
-        statements = list(converted_call(procedure))
+        statements = list(converted_call(procedure, is_timed))
     guarded = not procedure.result
     yield prototype(procedure, "P") + (" try {" if guarded else " {")
     yield from (f"    {statement}" for statement in statements)
@@ -142,6 +148,8 @@ def definition(procedure: Procedure, is_built: bool) -> Iterator[str]:
 def includes(chapter: str, built: list[Procedure]) -> list[str]:
     headers = {"binding/c/guard.hpp"}
     for procedure in built:
+        if c_timing.is_timed(chapter, procedure):
+            headers.add("binding/c/timing.hpp")
         if "raw" in procedure.marks:
             headers.add(f"binding/c/{chapter}.hpp")
             continue
@@ -170,6 +178,6 @@ def chapter_source(chapter: str, procedures: list[Procedure], unbuilt: set[str])
     # Inside a namespace, g++ does not take a function's visibility from its declaration in mpi.h.
     yield from ("namespace methane::c {", "#pragma GCC visibility push(default)", 'extern "C" {', "")
     for procedure in procedures:
-        lines = definition(procedure, is_built=procedure.name not in unbuilt)
+        lines = definition(chapter, procedure, is_built=procedure.name not in unbuilt)
         yield from lines if procedure.is_in(Abi.STANDARD) else ("#ifndef MPI_ABI_VERSION", *lines, "#endif")
     yield from ('}  // extern "C"', "#pragma GCC visibility pop", "}  // namespace methane::c")

@@ -26,6 +26,8 @@ namespace {
 
 namespace fs = std::filesystem;
 
+constexpr const char* library_thread = "methane-netmod";
+
 struct Frame {
     std::string_view function, file;  // the function only if it is exported
     std::uintptr_t offset = 0;
@@ -67,6 +69,16 @@ std::optional<Task> read_task(const fs::path& folder) {
     return Task{text.substr(open + 1, close - open - 1), text[close + 2]};
 }
 
+// Their folders in /proc. Empty if the process is gone.
+std::vector<std::string> threads_of(std::string_view process) {
+    std::vector<std::string> folders;
+    std::error_code gone;
+    for (fs::directory_iterator thread(fmt::format("/proc/{}/task", process), gone);
+         thread != fs::directory_iterator(); thread.increment(gone))
+        folders.push_back(thread->path());
+    return folders;
+}
+
 bool has_tcp_traffic(int socket) {
     tcp_info tcp{};
     socklen_t size = sizeof tcp;
@@ -102,10 +114,8 @@ CallSite current_call() {
 Snapshot::State state_of_process(int process) {
     using enum Snapshot::State;
     Snapshot::State state = exited;
-    std::error_code gone;
-    for (fs::directory_iterator thread(fmt::format("/proc/{}/task", process), gone);
-         thread != fs::directory_iterator(); thread.increment(gone)) {
-        const std::optional<Task> task = read_task(*thread);
+    for (const std::string& thread : threads_of(std::to_string(process))) {
+        const std::optional<Task> task = read_task(thread);
         if (!task || task->state == 'Z') continue;
         if (task->state == 'T' || task->state == 't') return stopped;
         state = task->state == 'R' || state == computing ? computing : sleeping;
@@ -115,12 +125,13 @@ Snapshot::State state_of_process(int process) {
 
 ThreadCensus count_threads() {
     const std::string caller = std::to_string(gettid());
+    const std::string program = read_task("/proc/self").value_or(Task{}).name;  // may be methane-tune
     ThreadCensus census;
     for (const fs::path& thread : fs::directory_iterator("/proc/self/task")) {
         // One that has just ended may have started another, which the listing has missed.
         const Task task = read_task(thread).value_or(Task{"", 'R'});
         if (task.state == 'Z') continue;
-        const bool is_ours = task.name.starts_with("methane-") && task.name != read_task("/proc/self")->name;
+        const bool is_ours = task.name.starts_with("methane-") && task.name != program;
         census.of_program += is_ours ? 0 : 1;
         if (task.state != 'S' && thread.filename() != caller)
             ++(is_ours ? census.running_in_library : census.running_in_program);
@@ -128,12 +139,21 @@ ThreadCensus count_threads() {
     return census;
 }
 
-StartingLibraryThreads::StartingLibraryThreads() {
+StartingLibraryThreads::StartingLibraryThreads() : earlier_threads_(threads_of("self")) {
     pthread_getname_np(pthread_self(), own_name_.data(), own_name_.size());
-    pthread_setname_np(pthread_self(), "methane-netmod");
+    pthread_setname_np(pthread_self(), library_thread);
 }
 
-StartingLibraryThreads::~StartingLibraryThreads() { pthread_setname_np(pthread_self(), own_name_.data()); }
+// UCX gives its thread a name of its own.
+StartingLibraryThreads::~StartingLibraryThreads() {
+    pthread_setname_np(pthread_self(), own_name_.data());
+    for (const std::string& thread : threads_of("self")) {
+        if (std::find(earlier_threads_.begin(), earlier_threads_.end(), thread) != earlier_threads_.end())
+            continue;
+        if (const auto task = read_task(thread); task && task->name == "async")
+            std::ofstream(thread + "/comm") << library_thread;
+    }
+}
 
 Traffic traffic_in_kernel() {
     Traffic traffic = Traffic::none;

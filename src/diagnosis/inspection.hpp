@@ -3,6 +3,7 @@
 
 #include <array>
 #include <string>
+#include <vector>
 
 #include "diagnosis/snapshot.hpp"
 
@@ -37,6 +38,7 @@ public:
 
 private:
     std::array<char, 16> own_name_{};
+    std::vector<std::string> earlier_threads_;
 };
 
 enum class Traffic {

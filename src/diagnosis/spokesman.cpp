@@ -14,14 +14,15 @@ namespace {
 
 constexpr auto head_start = 100ms, longest_delay = 1000ms, time_for_spokesman = 2000ms;
 
-// Only one process of a host can have the name. It keeps it to its end.
-bool is_first_on_host(const pmi::Client& launcher) {
-    const shm::SocketName name = shm::abstract_name("methane/failure/" + digest(launcher.job_name()));
-    const int claim = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
-    return bind(claim, name.generic(), name.length) == 0 || errno != EADDRINUSE;
-}
-
 }  // namespace
+
+// Only one process can bind the address, and it keeps it to its end.
+void wait_for_turn_on_host(std::string_view name) {
+    const shm::SocketName address = shm::abstract_name("methane/failure/" + digest(name));
+    const int claim = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
+    if (bind(claim, address.generic(), address.length) < 0 && errno == EADDRINUSE)
+        std::this_thread::sleep_for(time_for_spokesman);
+}
 
 void wait_for_turn_to_fail(const pmi::Client& launcher) {
     if (launcher.size() == 1 || launcher.shows_one_abort()) return;
@@ -32,7 +33,7 @@ void wait_for_turn_to_fail(const pmi::Client& launcher) {
             std::chrono::round<std::chrono::milliseconds>(head_start * (1 + std::log2(rank + 1)));
         std::this_thread::sleep_for(std::min(delay, longest_delay));
     }
-    if (!is_first_on_host(launcher)) std::this_thread::sleep_for(time_for_spokesman);
+    wait_for_turn_on_host(launcher.job_name());
 }
 
 }  // namespace methane::diagnosis

@@ -35,6 +35,7 @@ void TraceFile::begin() {
 
 // Perfetto takes process 0 for the idle task, so the ids start at 1.
 void TraceFile::add_rank(const RankProfile& rank) {
+    ids_of_threads_.clear();
     write(fmt::format(R"({2}
 {{"ph":"M","name":"process_name","pid":{0},"args":{{"name":"rank {1} on {3}"}}}},
 {{"ph":"M","name":"process_sort_index","pid":{0},"args":{{"sort_index":{1}}}}})",
@@ -44,6 +45,12 @@ void TraceFile::add_rank(const RankProfile& rank) {
 void TraceFile::add_events(const RankProfile& rank, std::span<const TraceEvent> events, Nanoseconds origin) {
     std::string text;
     for (const TraceEvent& event : events) {
+        const auto [thread, is_new] = ids_of_threads_.try_emplace(event.thread, next_id_);
+        if (is_new)
+            text += fmt::format(
+                ",\n"
+                R"({{"ph":"M","name":"thread_name","pid":{},"tid":{},"args":{{"name":"thread {}"}}}})",
+                rank.rank + 1, next_id_++, event.thread);
         std::string arguments;
         if (event.bytes >= 0) arguments += fmt::format(R"(,"bytes":{})", event.bytes);
         if (event.peer >= 0) arguments += fmt::format(R"(,"peer":{})", event.peer);
@@ -51,7 +58,7 @@ void TraceFile::add_events(const RankProfile& rank, std::span<const TraceEvent> 
         text += fmt::format(
             ",\n"
             R"({{"ph":"X","name":"{}","pid":{},"tid":{},"ts":{},"dur":{},"args":{{{}}}}})",
-            rank.calls.at(event.call).name, rank.rank + 1, event.thread,
+            rank.calls.at(event.call).name, rank.rank + 1, thread->second,
             microseconds(std::max<Nanoseconds>(event.start - origin, 0)),
             microseconds(event.end - event.start), arguments.erase(0, 1));
     }

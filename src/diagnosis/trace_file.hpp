@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <span>
 #include <string>
 
@@ -28,6 +29,9 @@ private:
 
     std::string path_;
     Descriptor file_;
+    // Viewers take a thread's id to be unique, but hosts may use the same ones.
+    std::map<int, int> ids_of_threads_;  // of the latest rank
+    int next_id_ = 1 << 24;
 };
 
 }  // namespace methane::diagnosis

@@ -8,7 +8,9 @@
 #include "base/settings.hpp"
 #include "coll/selection/catalog.hpp"
 #include "device/messaging.hpp"
+#include "device/network_access.hpp"
 #include "device/progress.hpp"
+#include "device/statistics.hpp"
 #include "diagnosis/inspection.hpp"
 #include "diagnosis/record.hpp"
 #include "diagnosis/status_socket.hpp"
@@ -38,6 +40,14 @@ bool is_asked_for() { return *settings().profile || !settings().trace->empty(); 
 
 bool profiles(int rank) try { return !pmi::client().get(rank, agreement_key).empty(); } catch (const Error&) {
     return false;
+}
+
+std::vector<diagnosis::NamedCount> paths_used() {
+    const device::Statistics sums = device::statistics();
+    const netmod::Netmod* const netmod = device::active_netmod();
+    return {{"shared memory", sums.shm.messages_sent, sums.shm.bytes_sent},
+            {fmt::format("network ({})", netmod ? netmod->name : ""), sums.netmod.messages_sent,
+             sums.netmod.bytes_sent}};
 }
 
 std::vector<diagnosis::NamedCount> algorithms_run() {
@@ -210,6 +220,7 @@ void note_end() {
     if (!state) return;
     RankProfile& profile = state->recorder.profile();
     profile.end = diagnosis::now();
+    profile.paths = paths_used();
     profile.algorithms = algorithms_run();
 }
 

@@ -109,6 +109,7 @@ void Watch::call(int rank, std::string_view kind_of_door) {
 }
 
 void Watch::run() {
+    pthread_setname_np(pthread_self(), "methane-watch");
     for (;;) {
         std::vector<pollfd> events = {{stop_.get(), POLLIN, 0}};
         for (const Link& link : links_) {

@@ -1,7 +1,6 @@
 #include "tools/mpiexec/remote_rank.hpp"
 
 #include <sys/prctl.h>
-#include <sys/utsname.h>
 #include <sys/wait.h>
 
 #include <algorithm>
@@ -9,6 +8,9 @@
 #include <filesystem>
 
 #include "base/setting.hpp"
+#include "diagnosis/advice.hpp"
+#include "diagnosis/inspection.hpp"
+#include "diagnosis/spokesman.hpp"
 #include "pmi/spawn_request.hpp"
 #include "pmi/traces.hpp"
 #include "pmi/wire.hpp"
@@ -55,7 +57,9 @@ public:
         // A signal that the whole group got is no news.
         bool was_for_all = false;
         while (const std::optional<int> number = signals.next()) was_for_all |= number == WTERMSIG(status);
-        if (!was_for_all) report("was killed by " + describe_signal(WTERMSIG(status)));
+        if (!was_for_all)
+            report("was killed by " + describe_signal(WTERMSIG(status)),
+                   diagnosis::advice_on_signal(WTERMSIG(status)));
         return 128 + WTERMSIG(status);
     }
 
@@ -88,10 +92,11 @@ private:
         return plan.empty() ? Cpus() : plan[index];
     }
 
-    void report(std::string_view what_happened) const {
-        utsname system{};
-        uname(&system);
-        fmt::print(stderr, "mpiexec: rank {} on {} {}\n", rank_, system.nodename, what_happened);
+    void report(std::string_view what_happened, std::string_view advice = {}) const {
+        const auto launch = application_.environment.find("METHANE_LAUNCH_ID");
+        if (launch != application_.environment.end()) diagnosis::wait_for_turn_on_host(launch->second);
+        fmt::print(stderr, "mpiexec: rank {} on {} {}{}{}\n", rank_, diagnosis::host_name(), what_happened,
+                   advice.empty() ? "" : ". What to try: ", advice);
         pmi::let_output_drain();
     }
 

@@ -36,12 +36,13 @@ TEST(Profile, IsSilentUnlessAskedForByAllRanks) {
 
 TEST(Trace, IsJsonWithEachRanksCallsUpToTheLimit) {
     const Outcome job =
-        run_scene(R"sh(METHANE_TRACE_EVENTS=12 ./mpiexec -trace $SCRATCH/trace.json -n 3 $scenes work
+        run_scene(R"sh(METHANE_TRACE_EVENTS=14 ./mpiexec -trace $SCRATCH/trace.json -n 3 $scenes work
         python3 -c '
 import collections, json, sys
 events = json.load(open(sys.argv[1]))["traceEvents"]
 calls = collections.Counter((e["pid"] - 1, e["name"], *e["args"].values()) for e in events if e["ph"] == "X")
-for call in sorted(calls.items()): print(*call)
+for call, count in sorted(calls.items()):
+    if "Comm" not in call[1]: print(call, count)
 first = [next(e for e in events if e["pid"] == pid and e["name"] == "MPI_Allreduce") for pid in (1, 2)]
 print("nobody leaves before the last has come:", first[0]["ts"] + first[0]["dur"] > first[1]["ts"])' $SCRATCH/trace.json)sh");
     EXPECT_EQ(

@@ -187,6 +187,16 @@ void crash() {
     receive(1);
 }
 
+void crash_everywhere() {
+    MPI_Barrier(world);
+    raise(SIGSEGV);
+}
+
+void early_exit() {
+    if (rank == 1) std::exit(0);
+    receive(1);
+}
+
 // For the profile. Rank 1 is late.
 void work() {
     std::vector<char> data(100'000);
@@ -219,6 +229,8 @@ int main(int argc, char** argv) {
                                                       {"variety", variety},
                                                       {"bad-rank", bad_rank_everywhere},
                                                       {"crash", crash},
+                                                      {"crash-everywhere", crash_everywhere},
+                                                      {"early-exit", early_exit},
                                                       {"work", work}};
     const std::string name = argc > 1 ? argv[1] : "";
     int provided = 0;

@@ -78,6 +78,18 @@ TEST(Failure, OnEveryRankAtOnceIsOneMessage) {
     }
 }
 
+TEST(Failure, CrashesAndEarlyExitsAreNamedOnceThroughHydra) {
+    const std::string launch = "./mpiexec -launcher fork -hosts one:4 $scenes ";
+    const Outcome crashed = run_scene(launch + "crash-everywhere");
+    EXPECT_THAT(
+        crashed.errors,
+        testing::MatchesRegex("mpiexec: rank [0-3] on HOST was killed by SIGSEGV [^\n]*What to try[^\n]*\n"));
+    const Outcome exited = run_scene(launch + "early-exit");
+    EXPECT_NE(exited.status, 0);
+    EXPECT_THAT(exited.errors,
+                HasSubstr("rank 1: exited without calling MPI_Finalize (on HOST). What to try: "));
+}
+
 TEST(Failure, ACrashNamesTheRankTheHostAndWhatToTry) {
     const Outcome job = run_scene("./mpiexec -n 3 $scenes crash");
     EXPECT_EQ(job.status, 128 + SIGSEGV);
