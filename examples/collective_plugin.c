@@ -47,4 +47,5 @@ const MPIX_Coll_module mpix_coll_module = {
     .algorithm_count = 1,
     .least_threads = 0,
     .most_threads = 3,
+    .supports_checkpoints = 1, /* it holds nothing that would need a hook */
 };

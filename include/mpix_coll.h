@@ -13,7 +13,7 @@
 extern "C" {
 #endif
 
-#define MPIX_COLL_INTERFACE 1
+#define MPIX_COLL_INTERFACE 2 /* a module built for version 1 still loads, but has no checkpoint hooks */
 
 /* What a round returns. After MPIX_COLL_LAST, the call ends when the round's messages have. */
 enum { MPIX_COLL_LAST, MPIX_COLL_MORE, MPIX_COLL_FAILED };
@@ -71,6 +71,16 @@ typedef struct {
     int (*bid)(int ranks, int nodes);
     void (*open)(void);  /* in MPI_Init; may be NULL */
     void (*close)(void); /* in MPI_Finalize; may be NULL */
+
+    /* Unless this is nonzero, MPIX_Quiesce fails and names the module. Each hook may be NULL, must not call
+     * MPI, and returns 0 if all went well. Calls under way survive between two rounds. */
+    int supports_checkpoints;
+    void (*on_interrupt)(void); /* first: make whatever waits, such as a thread of the module's, let go */
+    int (*on_checkpoint)(void); /* once the job is drained: release what cannot be saved */
+    /* One of these follows each on_interrupt. After a failed MPIX_Quiesce it is on_continue, even where
+     * on_checkpoint has failed or has not run. */
+    int (*on_continue)(void); /* in the same process */
+    int (*on_restart)(void);  /* in a restored or forked one */
 } MPIX_Coll_module;
 
 #ifdef __cplusplus

@@ -2,6 +2,7 @@ libcore_la_SOURCES += \
     src/coll/algorithm.hpp \
     src/coll/blocks.hpp \
     src/coll/call.cpp src/coll/call.hpp \
+    src/coll/checkpoint.cpp src/coll/checkpoint.hpp \
     src/coll/collectives.hpp \
     src/coll/explanation.cpp src/coll/explanation.hpp \
     src/coll/job_storage.hpp \

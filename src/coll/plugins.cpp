@@ -210,6 +210,12 @@ Algorithm row_for(const MPIX_Coll_algorithm& algorithm, Collective collective) {
             .only_for = collective};
 }
 
+// The struct of version 1 ends before these members.
+Module::Checkpoints checkpoints_of(const MPIX_Coll_module& plugin) {
+    if (plugin.interface_version < 2 || !plugin.supports_checkpoints) return {.are_supported = false};
+    return {true, plugin.on_interrupt, plugin.on_checkpoint, plugin.on_continue, plugin.on_restart};
+}
+
 bool loaded = false;
 
 }  // namespace
@@ -217,7 +223,7 @@ bool loaded = false;
 void add_plugin(const MPIX_Coll_module& plugin) {
     if (loaded)
         throw Error(ErrorClass::other, "collective algorithms can be registered only before MPI starts");
-    if (plugin.interface_version != MPIX_COLL_INTERFACE)
+    if (plugin.interface_version < 1 || plugin.interface_version > MPIX_COLL_INTERFACE)
         throw Error(ErrorClass::arg,
                     "a plug-in was built for version {} of mpix_coll.h, but this is version {}; rebuild it",
                     plugin.interface_version, MPIX_COLL_INTERFACE);
@@ -229,7 +235,8 @@ void add_plugin(const MPIX_Coll_module& plugin) {
                   .skips_empty = false,
                   .runs_user_code = true,
                   .open = plugin.open,
-                  .close = plugin.close};
+                  .close = plugin.close,
+                  .checkpoints = checkpoints_of(plugin)};
     module.bid = [bid = plugin.bid](const Shape& ranks) {
         const int offer = bid && !ranks.has(Fact::inter) ? bid(ranks.ranks, ranks.nodes) : -1;
         return offer < 0 ? std::nullopt : std::optional(std::min(offer, 100));

@@ -11,4 +11,5 @@ libcore_la_SOURCES += \
     src/rma/protocol.cpp src/rma/protocol.hpp \
     src/rma/server.cpp src/rma/server.hpp \
     src/rma/shared_block.cpp src/rma/shared_block.hpp \
+    src/rma/unsavable.cpp src/rma/unsavable.hpp \
     src/rma/window.cpp src/rma/window.hpp

@@ -8,6 +8,7 @@
 #include "device/memory.hpp"
 #include "rma/messenger.hpp"
 #include "rma/native.hpp"
+#include "rma/unsavable.hpp"
 #include "rma/window.hpp"
 
 namespace methane::rma {
@@ -64,16 +65,21 @@ Window::Window(device::Team& parent, const Setup& setup)
     own.address = reinterpret_cast<std::uintptr_t>(private_memory_ ? private_memory_.get() : setup.base);
     own.allows_gaps = setup.allows_gaps || flavor_ == Flavor::allocate;
     own.has_simple_ops = setup.has_simple_ops;
-    if (!is_on_one_node()) own.netmod = Native::support(parent);
+    if (!is_on_one_node() && !setup.is_internal) own.netmod = Native::support(parent);
 
     const std::vector<Member> members = gather_from_all(parent, own);
     team_ = make_ref<device::Team>(members[0].context, parent.members());
     team_->label().set("window", "");
     share_memory(parent, members);
     open_remote_ways(parent, members);
+    if (native_) {
+        note_unsavable(*team_, "its memory is registered with the netmod");
+    } else if (own.is_in_block && !setup.is_internal) {
+        note_unsavable(*team_, "the memory that MPI allocated for it is a shared mapping");
+    }
 }
 
-Window::~Window() = default;
+Window::~Window() { forget_unsavable(*team_); }
 
 void Window::FreeMemory::operator()(void* memory) const { device::free_memory(memory); }
 
@@ -164,6 +170,7 @@ void Window::close() {
     native_.reset();
     block_.let_go();
     private_memory_.reset();
+    forget_unsavable(*team_);
 }
 
 }  // namespace methane::rma

@@ -37,6 +37,8 @@ struct Setup {
     Count alignment = 0;          // of allocated memory: 0 or a power of two
     bool allows_gaps = false;     // between the parts of a shared window
     bool has_simple_ops = false;  // a promise to accumulate only with ops that netmods have
+    // The library's own. It takes nothing from the netmod, and its memory is touched only inside MPI calls.
+    bool is_internal = false;
 };
 
 // For MPI_Finalize: lets go of the network's resources in windows that were never freed.

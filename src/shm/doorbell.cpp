@@ -4,11 +4,18 @@
 
 namespace methane::shm {
 
-Doorbell::Doorbell(Button& own, const Doorbell* same)
-    : own_(own),
-      socket_(same ? Descriptor(fcntl(same->descriptor(), F_DUPFD_CLOEXEC, 0), "copy a socket")
-                   : open_local_socket(SOCK_DGRAM | SOCK_NONBLOCK)) {
-    own_.name = same ? same->own_.name : bind_to_fresh_name(socket_);
+Doorbell::Doorbell(Button& own, const Doorbell* same) : own_(own) {
+    if (!same) {
+        reopen();
+        return;
+    }
+    socket_ = {fcntl(same->descriptor(), F_DUPFD_CLOEXEC, 0), "copy a socket"};
+    own_.name = same->own_.name;
+}
+
+void Doorbell::reopen() {
+    socket_ = open_local_socket(SOCK_DGRAM | SOCK_NONBLOCK);
+    own_.name = bind_to_fresh_name(socket_);
 }
 
 bool Doorbell::has_owner(const Button& button) {

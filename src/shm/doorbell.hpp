@@ -23,6 +23,10 @@ public:
     // With `same`, this is one more button for that bell.
     explicit Doorbell(Button& own, const Doorbell* same = nullptr);
 
+    // For a checkpoint. The bell gets another name.
+    void close() { socket_ = {}; }
+    void reopen();
+
     // False once the button's process has ended.
     static bool has_owner(const Button& button);
 

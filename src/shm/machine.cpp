@@ -43,11 +43,32 @@ Mapping Machine::map_roster() {
 }
 
 // std::atomic's wait works only between threads of one process.
-void Machine::wait_for_all() const {
+void Machine::wait_for_all() {
+    const int awaited = arrivals_awaited_ += size_;
     std::atomic<int>& arrived = lobby().arrived;
-    if (arrived.fetch_add(1) + 1 == size_) syscall(SYS_futex, &arrived, FUTEX_WAKE, INT_MAX);
-    for (int seen = 0; (seen = arrived.load()) != size_;)
+    if (arrived.fetch_add(1) + 1 == awaited) syscall(SYS_futex, &arrived, FUTEX_WAKE, INT_MAX);
+    for (int seen = 0; (seen = arrived.load()) < awaited;)
         syscall(SYS_futex, &arrived, FUTEX_WAIT, seen, nullptr);
+}
+
+void Machine::suspend() {
+    wait_for_all();
+    if (own_index_ == 0) image_.emplace(segment_.file());
+    doorbell_.close();
+    segment_.close();
+}
+
+Descriptor Machine::restored_file() {
+    Descriptor file = Segment::create_file();
+    std::exchange(image_, std::nullopt)->write_to(file);
+    return file;
+}
+
+void Machine::resume(Descriptor file) {
+    segment_.reopen(std::move(file));
+    doorbell_.reopen();
+    member(own_index_).identity = KernelCopier::own_identity();
+    wait_for_all();
 }
 
 int Machine::usable_cores() const {

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "shm/doorbell.hpp"
+#include "shm/image.hpp"
 #include "shm/kernel_copy.hpp"
 #include "shm/segment.hpp"
 
@@ -47,6 +48,12 @@ public:
     Segment& segment() { return segment_; }
     Doorbell& doorbell() { return doorbell_; }
 
+    // Both are collective. Between them the first member holds a copy of the segment, and nobody holds a
+    // descriptor or shared memory. `file` comes from the first member's restored_file().
+    void suspend();
+    Descriptor restored_file();
+    void resume(Descriptor file);
+
     // Returns whether one more of this process's rings may touch its chunks.
     bool grant_chunks() { return chunk_grants_left_.load() > 0 && chunk_grants_left_.fetch_sub(1) > 0; }
 
@@ -54,7 +61,7 @@ private:
     struct Lobby;
     Lobby& lobby() const;
     Mapping map_roster();
-    void wait_for_all() const;
+    void wait_for_all();
 
     Segment segment_;
     int size_, own_index_;
@@ -62,6 +69,8 @@ private:
     Member* members_;
     Doorbell doorbell_;
     std::atomic<int> chunk_grants_left_{8};
+    int arrivals_awaited_ = 0;
+    std::optional<Image> image_;
 };
 
 }  // namespace methane::shm

@@ -1,10 +1,10 @@
 #pragma once
 
-#include <sys/mman.h>
-
 #include <cstddef>
 #include <cstdint>
 #include <utility>
+
+#include "base/descriptor.hpp"
 
 namespace methane::shm {
 
@@ -18,7 +18,7 @@ struct Extent {
 class Mapping {
 public:
     Mapping() = default;
-    Mapping(void* address, std::size_t size) : data_(static_cast<std::byte*>(address)), size_(size) {}
+    Mapping(const Descriptor& file, Extent extent);
     Mapping(Mapping&& other) noexcept : data_(std::exchange(other.data_, nullptr)), size_(other.size_) {}
     Mapping& operator=(Mapping&& other) noexcept {
         std::swap(data_, other.data_);
@@ -26,13 +26,20 @@ public:
         return *this;
     }
     ~Mapping() {
-        if (data_) munmap(data_, size_);
+        if (data_) unmap();
     }
 
     std::byte* data() const { return data_; }
     std::size_t size() const { return size_; }
 
+    // For a checkpoint. Every mapping of this process gives up its memory but keeps its addresses, so that
+    // pointers are good again once `file`, the same object as at first, holds the old contents.
+    static void vacate_all();
+    static void restore_all(const Descriptor& file);
+
 private:
+    void unmap();
+
     std::byte* data_ = nullptr;
     std::size_t size_ = 0;
 };

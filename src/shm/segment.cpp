@@ -1,6 +1,7 @@
 #include "shm/segment.hpp"
 
 #include <fcntl.h>
+#include <sys/mman.h>
 
 namespace methane::shm {
 
@@ -32,13 +33,14 @@ Extent Segment::reserve(std::uint64_t bytes) {
     return extent;
 }
 
-Mapping Segment::map(Extent extent) const {
-    void* address = mmap(nullptr, extent.size, PROT_READ | PROT_WRITE, MAP_SHARED, file_.get(),
-                         static_cast<off_t>(extent.offset));
-    if (address == MAP_FAILED) throw_system_error("map shared memory");
-    // A forked child must not write into its parent's messages.
-    madvise(address, extent.size, MADV_DONTFORK);
-    return {address, extent.size};
+void Segment::close() {
+    Mapping::vacate_all();
+    file_ = {};
+}
+
+void Segment::reopen(Descriptor file) {
+    file_ = std::move(file);
+    Mapping::restore_all(file_);
 }
 
 void Segment::discard(Extent extent) const {

@@ -21,8 +21,12 @@ public:
     static std::uint64_t whole_pages(std::uint64_t bytes);
 
     Extent reserve(std::uint64_t bytes);
-    Mapping map(Extent extent) const;
+    Mapping map(Extent extent) const { return {file_, extent}; }
     void discard(Extent extent) const;
+
+    // Nothing may touch shared memory between these. `file` has what the old one had.
+    void close();
+    void reopen(Descriptor file);
 
 private:
     void grow_to(std::uint64_t size) const;

@@ -76,10 +76,28 @@ int required_thread_level() {
                                             3,
                                             [](int ranks, int) { return ranks > 1 ? 100 : -1; },
                                             [] { ++opened; },
+                                            nullptr,
+                                            0,
+                                            nullptr,
+                                            nullptr,
+                                            nullptr,
                                             nullptr};
     static const MPIX_Coll_algorithm unsafe = {"barrier", "unsafe", "", nullptr, 0, send_to_nobody, nullptr};
-    static const MPIX_Coll_module serial = {MPIX_COLL_INTERFACE,          "serial", "1",    &unsafe, 1, 0, 2,
-                                            [](int, int) { return 100; }, nullptr,  nullptr};
+    static const MPIX_Coll_module serial = {MPIX_COLL_INTERFACE,
+                                            "serial",
+                                            "1",
+                                            &unsafe,
+                                            1,
+                                            0,
+                                            2,
+                                            [](int, int) { return 100; },
+                                            nullptr,
+                                            nullptr,
+                                            0,
+                                            nullptr,
+                                            nullptr,
+                                            nullptr,
+                                            nullptr};
     MPIX_Coll_register(&serial);
     MPIX_Coll_register(&bidder);
     return MPI_THREAD_MULTIPLE;

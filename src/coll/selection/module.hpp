@@ -25,6 +25,14 @@ struct Module {
     // go first. The rows of a module that declines can still be asked for by name.
     std::function<std::optional<int>(const Shape& ranks)> bid = {};
     std::function<void()> open = {}, close = {};
+
+    // A hook returns 0 if all went well. What the built-in modules keep is saved with the device.
+    using Hook = std::function<int()>;
+    struct Checkpoints {
+        bool are_supported = true;
+        std::function<void()> on_interrupt = {};
+        Hook on_checkpoint = {}, on_continue = {}, on_restart = {};
+    } checkpoints = {};
 };
 
 // The first is basic. The list does not change between open() and close().
