@@ -28,11 +28,11 @@ struct Context {
         return {(serial << stream_bits | stream) << lane_bits};
     }
     // A job's ranks take turns at the low serial numbers. A process that has met other jobs counts on from a
-    // random place among the 2^56 high ones, which needs no agreement with them.
+    // random place among the 2^55 high ones, which needs no agreement with them.
     static constexpr std::uint64_t shared_serial(std::uint64_t random) {
-        return (random >> 2 | std::uint64_t{1} << 63) >> (lane_bits + stream_bits);
+        return (random >> 3 | std::uint64_t{1} << 62) >> (lane_bits + stream_bits);
     }
-    constexpr int stream() const { return static_cast<int>(bits >> lane_bits) % most_vcis; }
+    constexpr int stream() const { return static_cast<int>((bits >> lane_bits) % most_vcis); }
     constexpr std::uint64_t in(Lane lane) const { return bits | static_cast<std::uint64_t>(lane); }
     static constexpr Lane lane_of(std::uint64_t in_lane) {
         return static_cast<Lane>(in_lane % (1 << lane_bits));
