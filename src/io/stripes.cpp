@@ -1,1 +1,116 @@
 #include "io/stripes.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <cstring>
+
+#include "datatype/walk.hpp"
+
+namespace methane::io {
+namespace {
+
+constexpr Count word_bits = 64;
+constexpr std::uint64_t all_bits = ~std::uint64_t{0};
+
+std::uint32_t narrow(Count value) { return static_cast<std::uint32_t>(value); }
+
+// A consumer for walk().
+struct StripeFinder {
+    void run(Count offset, Count size) {
+        if (!stripes.empty() && stripes.back().size == size) {
+            Stripe& last = stripes.back();
+            if (last.count == 1) last.stride = narrow(offset - last.offset);
+            if (offset == last.offset + Count{last.count} * last.stride) {
+                ++last.count;
+                return;
+            }
+        }
+        stripes.push_back({narrow(offset), narrow(size), 0, 1});
+    }
+    void runs(Count origin, std::span<const Layout> parts) {
+        for (const Layout& part : parts) run(origin + part.offset, part.size);
+    }
+    void turns(const Loop& loop, Count origin, Count first, Count count) {
+        if (loop.kind == Loop::Kind::strided && loop.body.is_run() && count > 1)
+            return stripes.push_back({narrow(origin + first * loop.stride), narrow(loop.body.size),
+                                      narrow(loop.stride), narrow(count)});
+        for (Count turn = first; turn < first + count; ++turn)
+            for (const BodyRun& part : loop.body_runs)
+                run(origin + start_of_turn(loop, turn) + part.offset, part.size);
+    }
+
+    Stripes stripes;
+};
+
+}  // namespace
+
+Stripes stripes_of(const View& view, Range range, Count place) {
+    StripeFinder finder;
+    walk(view.layout(), view.displacement() - place, range.start, range.size, finder);
+    return std::move(finder.stripes);
+}
+
+void scatter(const Stripes& stripes, const std::byte* packed, std::byte* image) {
+    for (const Stripe& stripe : stripes) {
+        copier_for(stripe.size)
+            .strided(image + stripe.offset, stripe.stride, packed, stripe.size, stripe.count, stripe.size);
+        packed += Count{stripe.count} * stripe.size;
+    }
+}
+
+Count gather(const Stripes& stripes, std::span<const std::byte> image, std::byte* packed) {
+    Count done = 0;
+    for (const Stripe& stripe : stripes) {
+        const Count room = std::ssize(image) - stripe.offset, size = stripe.size, stride = stripe.stride;
+        const Count whole = room < size         ? 0
+                            : stripe.count == 1 ? 1
+                                                : std::min<Count>(stripe.count, (room - size) / stride + 1);
+        if (whole > 0)
+            copier_for(size).strided(packed + done, size, &image[stripe.offset], stride, whole, size);
+        done += whole * size;
+        if (whole == stripe.count) continue;
+        const Count part = std::max<Count>(room - whole * stride, 0);
+        std::memcpy(packed + done, image.last(part).data(), part);
+        return done + part;
+    }
+    return done;
+}
+
+void Coverage::reset(Count size) { words_.assign((size + word_bits - 1) / word_bits, 0); }
+
+void Coverage::add(const Stripes& stripes) {
+    for (const Stripe& stripe : stripes) {
+        Count start = stripe.offset;
+        for (std::uint32_t run = 0; run < stripe.count; ++run, start += stripe.stride)
+            add(start, start + stripe.size);
+    }
+}
+
+inline void Coverage::add(Count start, Count end) {
+    const auto first = static_cast<std::size_t>(start), last = static_cast<std::size_t>(end - 1);
+    const std::uint64_t head = all_bits << first % word_bits,
+                        tail = all_bits >> (word_bits - 1 - last % word_bits);
+    if (first / word_bits == last / word_bits) {
+        words_[first / word_bits] |= head & tail;
+        return;
+    }
+    words_[first / word_bits] |= head;
+    std::fill(&words_[first / word_bits + 1], &words_[last / word_bits], all_bits);
+    words_[last / word_bits] |= tail;
+}
+
+Count Coverage::find(Count offset, bool is_filled) const {
+    std::uint64_t wanted = all_bits << offset % word_bits;
+    for (Count word = offset / word_bits; word < std::ssize(words_); ++word, wanted = all_bits) {
+        const std::uint64_t bits = (is_filled ? words_[word] : ~words_[word]) & wanted;
+        if (bits != 0) return word * word_bits + std::countr_zero(bits);
+    }
+    return std::ssize(words_) * word_bits;
+}
+
+Extent Coverage::next(Count offset) const {
+    const Count start = find(offset, true);
+    return {start, find(start, false)};
+}
+
+}  // namespace methane::io
