@@ -60,6 +60,10 @@ public:
     // Whether rejoin() can undo finalize(). Most launchers hang up on a rank that has finalized.
     virtual bool can_rejoin() const { return false; }
     virtual void rejoin() {}
+    // For a checkpoint: lets go of the connection, if the launcher takes ranks back. Whichever process calls
+    // attach() is the rank from then on.
+    virtual void detach() {}
+    virtual void attach() {}
     // Ends the whole job. `reason` is shown to the user once, however many ranks give the same one.
     // The rank's number is put in front of it.
     [[noreturn]] virtual void abort(int exit_code, std::string_view reason) = 0;

@@ -13,7 +13,8 @@ inline constexpr std::size_t longest_line = 1 << 20;
 
 // Methane's mpiexec adds "launcher=methane" to its first reply. It then takes a "reason" with an abort, and
 // the command "warn" with a "text"; both are in hexadecimal. It spawns on "cmd=spawn request=WORD" (see
-// SpawnRequest::encode), and answers "cmd=spawn_result rc=0", or "rc=1 reason=HEXADECIMAL".
+// SpawnRequest::encode), and answers "cmd=spawn_result rc=0", or "rc=1 reason=HEXADECIMAL". It answers
+// "cmd=detach" with the "door" at which the rank's next connection replaces this one.
 inline constexpr std::string_view own_launcher = "methane";
 
 // Overrides the launcher's MPI_APPNUM, where Methane has told it of one program in place of several.

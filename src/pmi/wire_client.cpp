@@ -9,6 +9,7 @@
 #include <mutex>
 
 #include "base/log.hpp"
+#include "pmi/doors.hpp"
 #include "pmi/wire.hpp"
 
 namespace methane::pmi {
@@ -158,6 +159,20 @@ public:
     bool can_rejoin() const override { return launcher_is_ours_; }
     void rejoin() override { greet(); }
 
+    void detach() override {
+        if (!launcher_is_ours_) return;
+        door_ = from_hex(request("cmd=detach", "detach_result").text("door"));
+        channel_ = Channel({});
+    }
+    void attach() override {
+        process_ = getpid();
+        if (!launcher_is_ours_) return;
+        Descriptor socket = knock(door_);
+        if (!socket)
+            throw Error(ErrorClass::other, "mpiexec is gone, or another copy of this rank has resumed");
+        channel_ = Channel(std::move(socket));
+    }
+
     bool shows_one_abort() const override { return launcher_is_ours_; }
 
     // Takes no lock: the thread that holds it may never come back.
@@ -264,9 +279,9 @@ private:
 
     Channel channel_;
     const int rank_, size_;
-    const pid_t process_ = getpid();
+    pid_t process_ = getpid();
     const bool was_spawned_ = launcher_says_spawned();
-    std::string job_name_;
+    std::string job_name_, door_;
     bool launcher_is_ours_ = false;
 
     std::mutex mutex_;

@@ -31,14 +31,10 @@ std::string own_key(std::string_view key) { return fmt::format("methane.{}", key
 class PmixClient final : public Client {
 public:
     explicit PmixClient(const PmixSetup& setup) : setup_(setup) {
-        check(PMIx_Init(&self_, nullptr, 0), "reach the launcher");
+        attach();
         size_ = number(PMIX_RANK_WILDCARD, PMIX_JOB_SIZE).value_or(0);
         if (size_ <= rank()) throw Error(ErrorClass::other, "the launcher's PMIx gives no size for the job");
         was_spawned_ = find(rank(), PMIX_PARENT_ID) != nullptr;
-
-        socket_to_hang_up = lifeline_.get();
-        pmix_status_t event = PMIX_ERR_LOST_CONNECTION;
-        PMIx_Register_event_handler(&event, 1, nullptr, 0, on_lost_launcher, nullptr, nullptr);
     }
 
     int rank() const override { return static_cast<int>(self_.rank); }
@@ -125,6 +121,20 @@ public:
         check(PMIx_Finalize(nullptr, 0), "leave the job");
     }
 
+    void detach() override {
+        finalize();
+        lifeline_ = {};
+    }
+
+    void attach() override {
+        process_ = getpid();
+        check(PMIx_Init(&self_, nullptr, 0), "reach the launcher");
+        lifeline_ = {socket(AF_UNIX, SOCK_DGRAM | SOCK_CLOEXEC, 0), "make a socket"};
+        socket_to_hang_up = lifeline_.get();
+        pmix_status_t event = PMIX_ERR_LOST_CONNECTION;
+        PMIx_Register_event_handler(&event, 1, nullptr, 0, on_lost_launcher, nullptr, nullptr);
+    }
+
     [[noreturn]] void abort(int exit_code, std::string_view reason) override {
         fcloseall();  // flushes the program's files as exit() would, without running its handlers
         setup_.log(rank(), reason);
@@ -189,9 +199,9 @@ private:
     }
 
     const PmixSetup setup_;
-    const pid_t process_ = getpid();
+    pid_t process_ = 0;
     // Never connected. Shutting it down makes it hang up.
-    const Descriptor lifeline_{socket(AF_UNIX, SOCK_DGRAM | SOCK_CLOEXEC, 0), "make a socket"};
+    Descriptor lifeline_;
     pmix_proc_t self_{};
     int size_ = 0;
     bool was_spawned_ = false;

@@ -6,6 +6,8 @@
 #include <numeric>
 
 #include "base/constants.hpp"
+#include "pmi/doors.hpp"
+#include "shm/local_socket.hpp"
 
 namespace methane::mpiexec {
 namespace {
@@ -55,15 +57,19 @@ void PmiServer::adopt_rank(int number, int application_number, Descriptor socket
 }
 
 void PmiServer::advance(Poller& poller) {
-    for (const auto& entry : ranks_)
+    for (const auto& entry : ranks_) {
         if (const auto& channel = entry.second.channel)
             poller.when_readable(channel->descriptor(), [this, number = entry.first] { serve(number); });
+        if (const Descriptor& door = entry.second.door)
+            poller.when_readable(door.get(), [this, number = entry.first] { take_back(number); });
+    }
 }
 
 void PmiServer::on_exit(int number) {
     serve(number);
     Rank& rank = ranks_.at(number);
     rank.channel.reset();
+    rank.door = {};
     if (!rank.job->first_to_exit) rank.job->first_to_exit = number;
 }
 
@@ -117,6 +123,7 @@ std::string PmiServer::answer(int number, const pmi::Message& request) {
     if (command == "get_appnum") return fmt::format("cmd=appnum appnum={}", rank.application_number);
     if (command == "get_universe_size") return fmt::format("cmd=universe_size size={}", universe_size_);
     if (command == "init") return greet(rank, request);
+    if (command == "detach") return detach(rank);
     if (command == "spawn") return spawn(number, request);
     if (command == "publish_name" || command == "lookup_name" || command == "unpublish_name")
         return answer_about_name(rank, request);
@@ -195,6 +202,24 @@ std::string PmiServer::get(const Job& job, const pmi::Message& request) {
     const auto entry = job.values.find(std::string(request.text("key")));
     if (entry == job.values.end()) return "cmd=get_result rc=-1 msg=key_not_found value=unknown";
     return "cmd=get_result rc=0 msg=success value=" + entry->second;
+}
+
+std::string PmiServer::detach(Rank& rank) {
+    pmi::Door door = pmi::open_local_door();
+    rank.door = std::move(door.listener);
+    return "cmd=detach_result rc=0 door=" + pmi::to_hex(door.address);
+}
+
+// Any user can reach an abstract socket.
+void PmiServer::take_back(int number) {
+    if (!ranks_.contains(number)) return;
+    Rank& rank = ranks_.at(number);
+    const int accepted = accept4(rank.door.get(), nullptr, nullptr, SOCK_CLOEXEC);
+    if (accepted < 0) return;
+    Descriptor socket(accepted, {});
+    if (shm::peer_of(socket).uid != geteuid()) return;
+    rank.channel.emplace(std::move(socket));
+    rank.door = {};
 }
 
 void PmiServer::enter_fence(Rank& rank) {

@@ -71,6 +71,7 @@ private:
         int application_number;
         Stage stage = Stage::started;
         bool in_fence = false;
+        Descriptor door = {};  // while it is quiesced
     };
 
     void serve(int number);
@@ -79,6 +80,8 @@ private:
     std::string greet(Rank& rank, const pmi::Message& request);
     static std::string put(Job& job, const pmi::Message& request);
     static std::string get(const Job& job, const pmi::Message& request);
+    static std::string detach(Rank& rank);
+    void take_back(int number);
     void enter_fence(Rank& rank);
     std::string spawn(int number, const pmi::Message& request);
     void answer_parent(Job& job, const std::string& reply);
