@@ -12,6 +12,7 @@ import subprocess
 import sys
 import tempfile
 import unittest
+from collections.abc import Sequence
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -38,7 +39,7 @@ DATA = {
 
 # In MPICH's header, but not in MPI. The names that end in _T number its procedures.
 PRIVATE = re.compile(
-    r"MPI_(T_\w+_INVALID|AINT_FMT_\w+|FILE_DEFINED|PROTO_H_INCLUDED|H_ABI|ABI_\w+|(?!U?INT\d)\w+_T)"
+    r"MPI_(T_\w+_(INVALID|t)|AINT_FMT_\w+|FILE_DEFINED|PROTO_H_INCLUDED|(H_)?ABI\w*|(?!U?INT\d)\w+_T)"
 )
 
 
@@ -61,13 +62,13 @@ def mpich_flags() -> list[str]:
 @unittest.skipUnless(mpich_flags(), "needs MPICH's headers (package libmpich-dev)")
 class MpichHeaderTest(unittest.TestCase):
     abi = Abi.MPICH
-    ours = ["-Iinclude", f"-I{ROOT}/include"]
+    ours = ("-Iinclude", f"-I{ROOT}/include")
     theirs = mpich_flags()
     statuses = ("MPI_Status", "MPI_F08_status")
     status_fields = ("count_lo", "count_hi_and_cancelled", "MPI_SOURCE", "MPI_TAG", "MPI_ERROR")
     macros = ("MPI_NULL_COPY_FN", "MPI_NULL_DELETE_FN", "MPI_CONVERSION_FN_NULL")
     # MPICH 4.0 lacks the const that the standard gives this one's array.
-    corrected = {"MPI_Pready_list"}
+    corrected = ("MPI_Pready_list",)
 
     def setUp(self) -> None:
         folder = tempfile.TemporaryDirectory()
@@ -76,15 +77,15 @@ class MpichHeaderTest(unittest.TestCase):
         self.their_names = self.names(self.theirs)
         self.assertNotIn("#define METHANE", self.compile(self.theirs, "", "-E", "-dM"))
 
-    def compile(self, flags: list[str], code: str, *options: str) -> str:
+    def compile(self, flags: Sequence[str], code: str, *options: str) -> str:
         source = self.folder / "probe.c"
         source.write_text(f"#include <mpi.h>\n{code}\n")
         return run(*COMPILER, *flags, *options, str(source))
 
-    def names(self, flags: list[str]) -> set[str]:
+    def names(self, flags: Sequence[str]) -> set[str]:
         return set(re.findall(r"\bP?MPI_\w+", self.compile(flags, "", "-E", "-dD")))
 
-    def values(self, flags: list[str], expressions: list[str]) -> dict[str, str]:
+    def values(self, flags: Sequence[str], expressions: list[str]) -> dict[str, str]:
         prints = "".join(f'printf("%lld\\n", (long long)(intptr_t)({each}));\n' for each in expressions)
         includes = "#include <stddef.h>\n#include <stdint.h>\n#include <stdio.h>\n"
         program = str(self.folder / "probe")
@@ -117,7 +118,7 @@ class MpichHeaderTest(unittest.TestCase):
     def test_prototypes_agree_with_theirs(self) -> None:
         """C refuses a second declaration of another type. The parentheses get past MPICH's macros."""
         declared = [each for each in PROCEDURES if each.is_declared_in(self.abi)]
-        known = [each for each in declared if each.c_name in self.their_names - self.corrected]
+        known = [each for each in declared if each.c_name in self.their_names - {*self.corrected}]
         self.assertGreater(len(known), 0.85 * len(declared))
         code = "\n".join(
             prototype(each, "").replace(each.c_name, f"({each.c_name})", 1) + ";" for each in known
@@ -138,7 +139,7 @@ class MpichHeaderTest(unittest.TestCase):
 @unittest.skipUnless(os.environ.get("STANDARD_ABI_CFLAGS"), "needs STANDARD_ABI_CFLAGS")
 class StandardHeaderTest(MpichHeaderTest):
     abi = Abi.STANDARD
-    ours = ["-Iinclude/mpi_abi", f"-I{ROOT}/include/mpi_abi"]
+    ours = ("-Iinclude/mpi_abi", f"-I{ROOT}/include/mpi_abi")
     theirs = shlex.split(os.environ.get("STANDARD_ABI_CFLAGS", ""))
     statuses = ("MPI_Status",)
     status_fields = ("MPI_SOURCE", "MPI_TAG", "MPI_ERROR")
@@ -154,12 +155,14 @@ class StandardHeaderTest(MpichHeaderTest):
         ),
     )
     # An erratum narrows MPI 5.0's MPI_Count here to an int. The wide one serves callers of both.
-    corrected = {"MPI_Psend_init", "MPI_Precv_init"}
+    corrected = ("MPI_Psend_init", "MPI_Precv_init")
 
     def test_scalar_and_handle_types_are_theirs(self) -> None:
-        """C++ puts them into the names of users' functions."""
-        typedefs = re.findall(r"typedef (?:struct )?\w+ \*?MPI_\w+;", self.compile(self.ours, "", "-E", "-P"))
-        self.assertGreater(len(typedefs), 20)
+        """C++ puts them into the names of users' functions. MPICH 5.0 has tags of its own for MPI_T's."""
+        typedefs = re.findall(
+            r"typedef (?:struct )?\w+ \*?MPI_(?!T_)\w+;", self.compile(self.ours, "", "-E", "-P")
+        )
+        self.assertGreater(len(typedefs), 13)
         self.compile(self.theirs, "\n".join(typedefs), "-std=c11", "-fsyntax-only")
 
 

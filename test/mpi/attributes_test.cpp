@@ -14,14 +14,16 @@ struct Log {
 
 void* as_value(std::intptr_t number) { return reinterpret_cast<void*>(number); }
 
-// Both kinds of handle are ints, so these serve datatypes too.
-int copy_plus_100(MPI_Comm, int, void* log, void* value, void* copy, int* wanted) {
+// These serve datatypes too.
+template <typename Handle>
+int copy_plus_100(Handle, int, void* log, void* value, void* copy, int* wanted) {
     *static_cast<void**>(copy) = as_value(reinterpret_cast<std::intptr_t>(value) + 100);
     *wanted = 1;
     return static_cast<Log*>(log)->copy_result;
 }
 
-int log_deletion(MPI_Comm, int, void* value, void* log) {
+template <typename Handle>
+int log_deletion(Handle, int, void* value, void* log) {
     static_cast<Log*>(log)->deleted.push_back(reinterpret_cast<std::intptr_t>(value));
     return static_cast<Log*>(log)->delete_result;
 }

@@ -8,7 +8,7 @@
 
 namespace methane::test {
 
-inline constexpr MPI_Comm world = MPI_COMM_WORLD;
+inline const MPI_Comm world = MPI_COMM_WORLD;
 
 // Enough ints that a send cannot finish before its receive is posted.
 inline constexpr int large_count = 1 << 20;

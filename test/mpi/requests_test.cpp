@@ -168,7 +168,8 @@ TEST(Requests, HalfAMillionCompleteInOneCall) {
 
 TEST(Requests, BadOnesAreRefused) {
     std::vector<int> nothing;
-    MPI_Request request = start_receive(nothing, MPI_PROC_NULL, 0), stale = request, garbage = 12345;
+    MPI_Request request = start_receive(nothing, MPI_PROC_NULL, 0), stale = request,
+                garbage = MPI_Request_fromint(12345);
     EXPECT_ERROR(MPI_Start(&request), MPI_ERR_REQUEST, "not persistent");
     EXPECT_ERROR(MPI_Grequest_complete(request), MPI_ERR_REQUEST, "MPI_Grequest_start");
     finish(request);

@@ -89,8 +89,9 @@ class SwapTest(unittest.TestCase):
 
     def test_a_library_opened_by_its_path_is_swapped(self) -> None:
         script = (
-            "import ctypes, sys; mpi = ctypes.CDLL(sys.argv[1]); size = ctypes.c_int(); mpi.MPI_Init(None, None); "
-            "mpi.MPI_Comm_size(0x44000000, ctypes.byref(size)); print(size.value); mpi.MPI_Finalize()"
+            "import ctypes, sys; mpi = ctypes.CDLL(sys.argv[1]); size = ctypes.c_int(); "
+            "mpi.MPI_Init(None, None); mpi.MPI_Comm_size(0x44000000, ctypes.byref(size)); "
+            "print(size.value); mpi.MPI_Finalize()"
         )
         for name in ("libmpi.so", "libmpi.so.12.6.2"):
             with self.subTest(name):
