@@ -11,8 +11,10 @@ AC_DEFUN([METHANE_CHECK_NETMODS], [
 
   METHANE_FIND_LIBRARY([UCX], [ucx >= 1.13], [$with_ucx])
   methane_have_ucx=$methane_found
+  AC_DEFINE_UNQUOTED([METHANE_UCX_FOLDER], ["$methane_libdir"], [Where UCX was found.])
   METHANE_FIND_LIBRARY([OFI], [libfabric >= 1.17], [$with_libfabric])
   methane_have_ofi=$methane_found
+  AC_DEFINE_UNQUOTED([METHANE_OFI_FOLDER], ["$methane_libdir"], [Where libfabric was found.])
 
   NETMODS=
   AS_CASE([$with_netmod],

@@ -107,6 +107,7 @@ void stop() {
     device.helper.stop();
     device.junctions.leave_all();
     if (device.netmod) leave_network_together(device);
+    device.directory.stop_watching();
     sweep_abandoned_requests();
     device.activities.clear();
     // The VCIs' pools stay, since a request that the user never completed may yet be released.

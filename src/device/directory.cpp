@@ -6,6 +6,8 @@
 
 #include "base/settings.hpp"
 #include "base/topology.hpp"
+#include "diagnosis/inspection.hpp"
+#include "pmi/watch.hpp"
 
 namespace methane::device {
 namespace {
@@ -37,6 +39,8 @@ Directory::Directory(pmi::Client& launcher)
                     "METHANE_NODES splits a job on one machine, but this job runs on several");
 }
 
+Directory::~Directory() = default;
+
 int Directory::node_of(ProcessId process) const {
     const int nodes = std::min(settings().nodes->nodes, size_);
     if (nodes == 1) return placement_.node_of(process);
@@ -60,12 +64,18 @@ int Directory::member_of(ProcessId process) const {
 }
 
 void Directory::prepare_machine() {
+    watch_ = std::make_unique<pmi::Watch>(launcher_, placement_, "watch",
+                                          static_cast<int>(*settings().link_timeout));
     if (member_count() > 1 && member_of(rank_) == 0)
         launcher_.put(handover_key, handover_.emplace().address());
 }
 
 // The segment spans the machine even if METHANE_NODES splits that, as its ranks still compete for the cores.
 void Directory::join_machine(int vcis) {
+    {
+        const diagnosis::StartingLibraryThreads threads;
+        watch_->start();
+    }
     const int own_index = member_of(rank_), launcher_pid = launcher_.launcher_pid();
     if (member_count() > 1 && launcher_pid != 0) shm::KernelCopier::admit_descendants_of(launcher_pid);
     Descriptor file = own_index == 0 ? shm::Segment::create_file()
@@ -81,6 +91,8 @@ void Directory::join_machine(int vcis) {
                                 : std::max(machine_->usable_cores(), cpus_of_launcher(launcher_pid));
     is_crowded_ = static_cast<int>(machine_ranks_.size()) > cores;
 }
+
+void Directory::stop_watching() { watch_.reset(); }
 
 void Directory::publish_network_addresses(const std::vector<std::string>& by_vci) {
     launcher_.put(vci_count_key, std::to_string(by_vci.size()));

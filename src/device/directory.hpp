@@ -10,6 +10,10 @@
 #include "shm/handover.hpp"
 #include "shm/machine.hpp"
 
+namespace methane::pmi {
+class Watch;
+}
+
 namespace methane::device {
 
 // Where the job's processes are, and how to reach them. What it keeps grows with this machine's ranks alone:
@@ -17,10 +21,13 @@ namespace methane::device {
 class Directory {
 public:
     explicit Directory(pmi::Client& launcher);
+    ~Directory();
 
     // Start-up has two steps, and a fence between them at which all ranks meet.
     void prepare_machine();
     void join_machine(int vcis);
+    // From here on, the other ranks do not take this one's end for a loss.
+    void stop_watching();
     // Before that fence.
     void publish_network_addresses(const std::vector<std::string>& by_vci);
 
@@ -51,6 +58,7 @@ private:
     pmi::Placement placement_;
     std::vector<ProcessId> machine_ranks_;
     bool is_crowded_ = false;
+    std::unique_ptr<pmi::Watch> watch_;
     std::optional<shm::Handover> handover_;
     std::unique_ptr<shm::Machine> machine_;
     std::vector<shm::KernelCopier> kernel_copiers_;

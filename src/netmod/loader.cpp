@@ -45,6 +45,7 @@ std::optional<fs::path> users_plugin(const std::string& name) {
 const Netmod& open_plugin(const std::string& name, const fs::path& file) {
     const TemporaryVariables variables(loading_variables(name));
     const SignalsBlocked blocked;
+    bypass_launchers_libraries(name);
     void* plugin = ::dlopen(file.c_str(), RTLD_NOW | RTLD_LOCAL);
     const void* table = plugin ? ::dlsym(plugin, "methane_netmod") : nullptr;
     if (!table) refuse(name, fmt::format("cannot be loaded ({})", ::dlerror()));

@@ -150,7 +150,7 @@ std::unique_ptr<Client> join_job() {
     } catch (const Error& error) {
         // A single task loses nothing by running alone.
         load_settings();
-        if (sign)
+        if (sign && !*settings().separate_jobs)
             throw Error(
                 ErrorClass::other,
                 "this process was started as one of several tasks ({}), but Methane cannot talk to their "

@@ -3,6 +3,7 @@
 #include <poll.h>
 #include <sys/eventfd.h>
 #include <sys/socket.h>
+#include <sys/syscall.h>
 #include <sys/utsname.h>
 
 #include <algorithm>
@@ -47,6 +48,24 @@ Neighbours neighbours_of(int rank, int size, const Placement& placement) {
     }
     if (!is_first_on_host) next.next_host.reset();
     return next;
+}
+
+// Open MPI's launcher ends the ranks that it can reach, and then waits for the lost host for as long as TCP
+// retries. Its processes serve this job alone, so a detached child ends this host's if it is still there
+// later.
+void end_launcher_if_it_hangs(const Client& launcher) {
+    constexpr int patience_milliseconds = 2000;
+    if (!launcher.job_name().starts_with("prterun-")) return;
+    const int process = static_cast<int>(syscall(SYS_pidfd_open, launcher.launcher_pid(), 0));
+    if (process < 0 || _Fork() != 0) return;
+    setsid();
+    pollfd has_exited{dup2(process, 0), POLLIN, 0};
+    closefrom(1);
+    // It takes a second request as an order to wait no longer.
+    for (const int signal : {SIGTERM, SIGTERM, SIGKILL})
+        if (poll(&has_exited, 1, patience_milliseconds) == 0)
+            syscall(SYS_pidfd_send_signal, has_exited.fd, signal, nullptr, 0);
+    _exit(0);
 }
 
 std::string addresses_of(const std::vector<Door>& doors) {
@@ -166,6 +185,9 @@ bool Watch::hear(Link& link, const Message& message) {
         if (word != link.answer || is_spare || !link.channel.send("cmd=hello name=" + name_)) return false;
     } else if (word == "hello") {
         link.peer = unescaped(message.text("name"));
+    } else if (word == "cut") {
+        spread_news_of_cut();
+        return true;
     } else {
         return false;  // goodbye
     }
@@ -179,11 +201,19 @@ void Watch::begin_watching(Link& link) {
     if (--links_missing_ == 0) all_linked_.set_value();
 }
 
-void Watch::report_loss(const Link& link, int error_number) const {
+void Watch::spread_news_of_cut() {
+    if (std::exchange(knows_of_cut_, true)) return;
+    for (const Link& link : links_)
+        if (link.stage == Link::Stage::watched) link.channel.send("cmd=cut");
+    end_launcher_if_it_hangs(launcher_);
+}
+
+void Watch::report_loss(const Link& link, int error_number) {
+    const bool has_ended = error_number == 0 || error_number == ECONNRESET;
+    if (!has_ended) spread_news_of_cut();
     pollfd stop{stop_.get(), POLLIN, 0};
     if (poll(&stop, 1, grace_milliseconds) > 0) return;
-    if (error_number == 0 || error_number == ECONNRESET)
-        launcher_.abort(1, fmt::format("{} has ended without calling MPI_Finalize", link.peer));
+    if (has_ended) launcher_.abort(1, fmt::format("{} has ended without calling MPI_Finalize", link.peer));
     launcher_.abort(1, fmt::format("{} cannot be reached: its host has not answered for {} s "
                                    "(METHANE_LINK_TIMEOUT), so it or the link to it is down",
                                    link.peer, timeout_seconds_));

@@ -49,7 +49,8 @@ private:
     bool advance(Link& link);
     bool hear(Link& link, const Message& message);
     void begin_watching(Link& link);
-    void report_loss(const Link& link, int error_number) const;
+    void spread_news_of_cut();
+    void report_loss(const Link& link, int error_number);
 
     Client& launcher_;
     const std::string key_;
@@ -59,6 +60,7 @@ private:
     std::vector<Door> doors_;
     std::list<Link> links_;
     int links_missing_ = 0;
+    bool knows_of_cut_ = false;
     std::promise<void> all_linked_;
     Descriptor stop_;
     std::thread thread_;

@@ -30,8 +30,9 @@ const std::string preamble = R"sh(
     # Each of these takes a number of ranks, which it deals out to the four hosts in turn.
     methane() { on host1 ./mpiexec -hosts host1,host2,host3,host4 -n "$@"; }
     hydra() { on host1 ${HYDRA:-mpiexec.hydra} -hosts host1,host2,host3,host4 -n "$@"; }
-    open_mpi() {
-        on host1 $OPEN_MPI_MPIEXEC --allow-run-as-root --bind-to none --prtemca plm_ssh_agent $hosts \
+    open_mpi() {  # it leaves the script's process group, and so needs a time limit of its own
+        on host1 timeout -k 2 25 $OPEN_MPI_MPIEXEC --allow-run-as-root --bind-to none \
+            --prtemca plm_ssh_agent $hosts \
             --host host1:2,host2:2,host3:2,host4:2 --map-by node -x UCX_TLS -x UCX_NET_DEVICES -x FI_PROVIDER \
             -x FI_TCP_IFACE -x METHANE_NETMOD -x METHANE_LINK_TIMEOUT -n "$@"
     }
@@ -63,6 +64,8 @@ struct Site {
     std::string launcher, netmod;
 };
 
+void PrintTo(const Site& site, std::ostream* text) { *text << site.launcher << "_" << site.netmod; }
+
 class AtSite : public testing::TestWithParam<Site> {
 protected:
     void SetUp() override {
@@ -93,12 +96,10 @@ std::vector<Site> sites(bool with_slurm) {
     return chosen;
 }
 
-std::string name_of(const testing::TestParamInfo<Site>& site) {
-    return site.param.launcher + "_" + site.param.netmod;
-}
-
-INSTANTIATE_TEST_SUITE_P(Sites, UnderLauncher, testing::ValuesIn(sites(true)), name_of);
-INSTANTIATE_TEST_SUITE_P(Sites, OnFourHosts, testing::ValuesIn(sites(false)), name_of);
+INSTANTIATE_TEST_SUITE_P(Sites, UnderLauncher, testing::ValuesIn(sites(true)),
+                         testing::PrintToStringParamName());
+INSTANTIATE_TEST_SUITE_P(Sites, OnFourHosts, testing::ValuesIn(sites(false)),
+                         testing::PrintToStringParamName());
 
 TEST_P(UnderLauncher, RanksKnowTheirPlacesFromBehindAWrapper) {
     const Outcome job = run_there(R"(launch 5 python3 -c "$closing" $probe who)");

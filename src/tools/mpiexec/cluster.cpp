@@ -169,7 +169,8 @@ Words Cluster::hydra(const std::vector<Host>& turns, int ranks, int ranks_per_ho
     Words words = {"mpiexec.hydra"};
     append(words, command_line_.cluster.hydra_options);
     std::string lines;
-    for (const Host& turn : turns) {
+    // Hydra wraps round by itself. It takes a host that is listed again for another, without shared memory.
+    for (const Host& turn : first_round(turns)) {
         lines += fmt::format("{}:{}", lower_case(turn.name), turn.slots);
         for (const std::string& hint : turn.hints) lines += ' ' + hint;
         lines += '\n';

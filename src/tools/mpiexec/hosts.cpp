@@ -194,4 +194,16 @@ std::vector<Host> deal_ranks(const std::vector<Host>& hosts, int ranks) {
     return turns;
 }
 
+std::vector<Host> first_round(const std::vector<Host>& turns) {
+    std::set<std::string> seen;
+    const auto is_new = [&](const Host& turn) { return seen.insert(turn.name).second; };
+    std::vector<Host> round(turns.begin(), std::ranges::find_if_not(turns, is_new));
+    for (std::size_t index = round.size(); index < turns.size(); ++index) {
+        const Host &turn = turns[index], &earlier = round[index % round.size()];
+        const bool is_cut_short = index + 1 == turns.size() && turn.slots < earlier.slots;
+        if (turn.name != earlier.name || (turn.slots != earlier.slots && !is_cut_short)) return turns;
+    }
+    return round;
+}
+
 }  // namespace methane::mpiexec

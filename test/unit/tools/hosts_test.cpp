@@ -71,6 +71,11 @@ TEST(Hosts, RanksAreDealtInTurns) {
     EXPECT_EQ(summary(with_slots_per_host(parse_host_list("a:4,b,A"), 2)), "a:2 b:2");
 }
 
+TEST(Hosts, RepeatedTurnsFoldIntoOneRound) {
+    EXPECT_EQ(summary(first_round(parse_host_list("a:2,b,a:2,b,a"))), "a:2 b:1");
+    EXPECT_EQ(summary(first_round(parse_host_list("a:2,b,a,b"))), "a:2 b:1 a:1 b:1");
+}
+
 TEST(Hosts, MaxSlotsIsALimit) {
     const std::vector<Host> hosts = parse_host_file("a slots=1 max_slots=1\nb slots=2 max_slots=3", "f");
     EXPECT_EQ(summary(deal_ranks(hosts, 4)), "a:1 b:3");
