@@ -31,7 +31,7 @@ def outputs(version: str) -> Iterator[tuple[Path, str]]:
         if group.pattern:
             yield GLUE / f"{group.kind}.hpp", source(codec_header(group))
     for chapter, procedures in table.chapters.items():
-        yield GLUE / f"{chapter}.cpp", source(chapter_source(chapter, procedures, table.unbuilt))
+        yield GLUE / f"{chapter}.cpp", source(chapter_source(chapter, procedures))
 
 
 def write_if_changed(path: Path, text: str) -> None:

@@ -70,7 +70,7 @@ def converted_call(procedure: Procedure, is_timed: bool) -> Iterator[str]:
     comm = communicator(procedure)
     for parameter, following in zip(procedure.parameters, (*procedure.parameters[1:], None)):
         if not parameter.kind.codec:
-            raise procedure.line.error(f"{procedure.name} is built, but '{parameter.kind.name}' has no codec")
+            raise procedure.line.error(f"'{parameter.kind.name}' has no codec")
         if parameter.kind.name == "length":
             continue
         local = parameter.name + "_"
@@ -122,14 +122,12 @@ def failure(procedure: Procedure) -> str:
     return "return fail_quietly();" if "quiet" in procedure.marks else f"return fail({culprit(procedure)});"
 
 
-def definition(chapter: str, procedure: Procedure, is_built: bool) -> Iterator[str]:
-    is_timed = is_built and c_timing.is_timed(chapter, procedure)
+def definition(chapter: str, procedure: Procedure) -> Iterator[str]:
+    is_timed = "refused" not in procedure.marks and c_timing.is_timed(chapter, procedure)
     if is_timed:
         yield from c_timing.twin(chapter, procedure)
     if "refused" in procedure.marks:
         statements = ["throw_refused();"]
-    elif not is_built:
-        statements = ["throw_unbuilt();"]
     elif "raw" in procedure.marks:
         statements = raw_call(procedure)
     else:
@@ -170,14 +168,14 @@ def includes(chapter: str, built: list[Procedure]) -> list[str]:
     return [f'#include "{header}"' for header in sorted(headers)]
 
 
-def chapter_source(chapter: str, procedures: list[Procedure], unbuilt: set[str]) -> Iterator[str]:
-    built = [each for each in procedures if each.name not in unbuilt and "refused" not in each.marks]
+def chapter_source(chapter: str, procedures: list[Procedure]) -> Iterator[str]:
+    built = [each for each in procedures if "refused" not in each.marks]
     yield from (*includes(chapter, built), "")
     if len(built) < len(procedures):
         yield from ('#pragma GCC diagnostic ignored "-Wunused-parameter"', "")
     # Inside a namespace, g++ does not take a function's visibility from its declaration in mpi.h.
     yield from ("namespace methane::c {", "#pragma GCC visibility push(default)", 'extern "C" {', "")
     for procedure in procedures:
-        lines = definition(chapter, procedure, is_built=procedure.name not in unbuilt)
+        lines = definition(chapter, procedure)
         yield from lines if procedure.is_in(Abi.STANDARD) else ("#ifndef MPI_ABI_VERSION", *lines, "#endif")
     yield from ('}  // extern "C"', "#pragma GCC visibility pop", "}  // namespace methane::c")

@@ -43,7 +43,7 @@ TEST(Info, KeepsKeysInOrderAndCutsValuesToFit) {
 TEST(Info, EnvironmentDescribesTheJob) {
     EXPECT_EQ(value_of(MPI_INFO_ENV, "maxprocs"), std::to_string(world_size()));
     EXPECT_EQ(value_of(MPI_INFO_ENV, "thread_level"), "MPI_THREAD_SINGLE");
-    EXPECT_THAT(value_of(MPI_INFO_ENV, "command"), testing::EndsWith("environment_test"));
+    EXPECT_THAT(value_of(MPI_INFO_ENV, "command"), testing::ContainsRegex("environment_(test|abi.test)$"));
     MPI_Info info = MPI_INFO_ENV;
     EXPECT_ERROR(MPI_Info_free(&info), MPI_ERR_INFO);
 }

@@ -326,7 +326,8 @@ TEST(BadArguments, AreRefusedByName) {
     EXPECT_ERROR(MPI_Send(&value, 1, MPI_INT, world_size(), 0, world), MPI_ERR_RANK,
                  "MPI_Send: destination " + size);
     EXPECT_ERROR(MPI_Send(&value, 1, MPI_INT, MPI_ANY_SOURCE, 0, world), MPI_ERR_RANK, "MPI_ANY_SOURCE");
-    EXPECT_ERROR(MPI_Send(&value, 1, MPI_INT, 0, MPI_ANY_TAG, world), MPI_ERR_TAG, "tag -1 (MPI_ANY_TAG)");
+    EXPECT_ERROR(MPI_Send(&value, 1, MPI_INT, 0, MPI_ANY_TAG, world), MPI_ERR_TAG,
+                 "tag " + std::to_string(MPI_ANY_TAG) + " (MPI_ANY_TAG)");
     EXPECT_ERROR(MPI_Send(&value, 1, MPI_INT, MPI_PROC_NULL, -5, world), MPI_ERR_TAG, "tag -5");
     EXPECT_ERROR(MPI_Send(&value, -3, MPI_INT, 0, 0, world), MPI_ERR_COUNT, "count -3");
     EXPECT_ERROR(MPI_Send_c(&value, LLONG_MAX / 2, MPI_INT, 0, 0, world), MPI_ERR_COUNT, "MPI_Send_c");
@@ -335,8 +336,10 @@ TEST(BadArguments, AreRefusedByName) {
     EXPECT_ERROR(MPI_Isend(&value, 1, MPI_INT, 0, 0, world, nullptr), MPI_ERR_ARG, "request is NULL");
     EXPECT_ERROR(MPI_Recv(&value, 1, MPI_INT, -7, 0, world, ignore), MPI_ERR_RANK, "source -7");
     EXPECT_ERROR(MPI_Recv(&value, 1, MPI_INT, MPI_ROOT, 0, world, ignore), MPI_ERR_RANK, "MPI_ROOT");
-    EXPECT_ERROR(MPI_Recv(&value, 1, MPI_INT, 0, -2, world, ignore), MPI_ERR_TAG, "tag -2");
+    EXPECT_ERROR(MPI_Recv(&value, 1, MPI_INT, 0, -8, world, ignore), MPI_ERR_TAG, "tag -8");
+#ifndef MPI_ABI_VERSION  // where NULL is MPI_STATUS_IGNORE
     EXPECT_ERROR(MPI_Recv(&value, 1, MPI_INT, 0, 0, world, nullptr), MPI_ERR_ARG, "status is NULL");
+#endif
     EXPECT_ERROR(MPI_Probe(world_size(), 0, world, ignore), MPI_ERR_RANK, "source " + size);
     EXPECT_ERROR(MPI_Sendrecv_replace(&value, 1, MPI_INT, world_rank(), 0, 0, -9, world, ignore), MPI_ERR_TAG,
                  "-9");

@@ -177,7 +177,9 @@ TEST(Requests, BadOnesAreRefused) {
     EXPECT_ERROR(MPI_Wait(&garbage, MPI_STATUS_IGNORE), MPI_ERR_REQUEST, "0x3039");
     EXPECT_ERROR(MPI_Wait(nullptr, MPI_STATUS_IGNORE), MPI_ERR_ARG, "request is NULL");
     EXPECT_ERROR(MPI_Waitall(-1, &request, MPI_STATUSES_IGNORE), MPI_ERR_COUNT, "-1");
+#ifndef MPI_ABI_VERSION  // where NULL is MPI_STATUSES_IGNORE
     EXPECT_ERROR(MPI_Waitall(1, &request, nullptr), MPI_ERR_ARG, "statuses is NULL");
+#endif
     EXPECT_ERROR(MPI_Request_free(&request), MPI_ERR_REQUEST, "MPI_REQUEST_NULL");
     EXPECT_ERROR(MPI_Cancel(&request), MPI_ERR_REQUEST, "MPI_REQUEST_NULL");
 }

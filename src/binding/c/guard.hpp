@@ -23,7 +23,6 @@ inline int succeed() {
     return MPI_SUCCESS;
 }
 
-[[noreturn]] void throw_unbuilt();
 [[noreturn]] void throw_refused();
 
 // These hand the exception being handled to an error handler, and return the code for the call to return.
