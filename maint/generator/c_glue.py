@@ -8,7 +8,7 @@ from .c_header import prototype
 from .constants import Abi
 from .procedures import Parameter, Procedure
 
-CONVERTERS = {"": "in", "optional": "optional", "unchecked": "unchecked", "at": "at"}
+CONVERTERS = {"": "in", "optional": "optional", "unchecked": "unchecked", "early": "early", "at": "at"}
 HOLDERS = {
     "out": "out",
     "inout": "inout",

@@ -10,7 +10,7 @@ from .constants import Abi
 from .kinds import Kind
 from .lines import Line, read_lines
 
-INPUT_MODES = ("", "optional", "unchecked", "at")
+INPUT_MODES = ("", "optional", "unchecked", "early", "at")
 OUTPUT_MODES = ("out", "inout", "wanted", "always", "free", "spend")
 MARKS = {
     "anytime",

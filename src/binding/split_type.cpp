@@ -38,8 +38,9 @@ Ref<Comm> split_guided(Comm& comm, int key, std::string_view type) {
     }
     Ref<Comm> node = split(
         comm, part || name == shared_memory ? device::shared_memory_color(comm.team()) : undefined, key);
-    if (!node || !part) return node;
-    return split(*node, confining_part(*part).value_or(undefined), 0);
+    if (!node) return node;
+    // Even for a whole node, so that ranks that name different types do not wait for each other for ever.
+    return split(*node, part ? confining_part(*part).value_or(undefined) : 0, 0);
 }
 
 // Splits by the largest resource that gives strict subsets, and names it in `type`.

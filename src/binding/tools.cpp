@@ -27,6 +27,7 @@ struct ToolState {
     int users = 0;
     std::uintptr_t handles_made = 0;
     std::map<const void*, VariableHandle> handles;
+    std::optional<Scope> scope;
     tools::Catalog catalog;
 };
 
@@ -129,7 +130,9 @@ void t_cvar_get_info(int index, char* name, int* name_room, Verbosity& verbosity
     enumeration =
         as_switch(setting) ? const_cast<tools::Enumeration*>(&tool_catalog().off_and_on()) : nullptr;
     bound_to = BoundTo::no_object;
-    scope = Scope::all_equal;
+    // The answer may never change, so a tool that first asks when it is too late to write is told so.
+    if (!state().scope) state().scope = runtime::has_started() ? Scope::read_only : Scope::all_equal;
+    scope = *state().scope;
 }
 
 void t_cvar_handle_alloc(int index, const void* /*object*/, void*& handle, int& count) {

@@ -17,7 +17,7 @@ namespace methane::api {
 // Of MPI_T's enumerations, the values that Methane's variables have.
 enum class Verbosity { user_basic, tuner_detail };
 enum class BoundTo { no_object };
-enum class Scope { all_equal };
+enum class Scope { read_only, all_equal };
 enum class SourceOrder { ordered };
 
 enum class CallbackSafety { none, mpi_restricted, thread_safe, async_signal_safe };

@@ -81,6 +81,22 @@ TEST(Communicators, IdupOutlivesItsParent) {
     expect_and_free(copy, first_ranks(world_size()));
 }
 
+// mpi4py does this. Rank 0 starts late, so the others' copies cannot be ready.
+TEST(Communicators, IdupTakesAnErrorHandlerBeforeItIsDone) {
+    MPI_Comm copy = MPI_COMM_NULL;
+    MPI_Request request = MPI_REQUEST_NULL;
+    for (int other = 1; world_rank() == 0 && other < world_size(); ++other)
+        MPI_Recv(nullptr, 0, MPI_INT, other, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+    ASSERT_SUCCESS(MPI_Comm_idup(MPI_COMM_WORLD, &copy, &request));
+    EXPECT_SUCCESS(MPI_Comm_set_errhandler(copy, MPI_ERRORS_ABORT));
+    if (world_rank() != 0) MPI_Send(nullptr, 0, MPI_INT, 0, 0, MPI_COMM_WORLD);
+    MPI_Wait(&request, MPI_STATUS_IGNORE);
+    MPI_Errhandler handler = MPI_ERRHANDLER_NULL;
+    MPI_Comm_get_errhandler(copy, &handler);
+    EXPECT_EQ(handler, MPI_ERRORS_ABORT);
+    MPI_Comm_free(&copy);
+}
+
 TEST(Communicators, CreateTakesDisjointGroups) {
     Ranks members = ranks_of_parity(world_rank() % 2);
     std::reverse(members.begin(), members.end());

@@ -121,7 +121,7 @@ TEST(ControlVariables, AreTheSettings) {
         MPI_T_cvar_get_info(index, name, &room, nullptr, &type, nullptr, nullptr, nullptr, nullptr, &scope),
         MPI_SUCCESS);
     EXPECT_STREQ(name, "METHANE_SHM");
-    EXPECT_EQ(std::tuple(room, type, scope), std::tuple(12, MPI_INT, int{MPI_T_SCOPE_ALL_EQ}));
+    EXPECT_EQ(std::tuple(room, type, scope), std::tuple(12, MPI_INT, int{MPI_T_SCOPE_READONLY}));
 
     MPI_T_cvar_handle handle = MPI_T_CVAR_HANDLE_NULL;
     int value = -1;

@@ -32,6 +32,11 @@ auto* unchecked(AnyHandle handle, const char*) {
     return Codec::find(handle);
 }
 
+template <typename Codec>
+auto& early(AnyHandle handle, const char*) {
+    return static_cast<typename Codec::Element&>(Codec::table().get(handle));
+}
+
 // MPICH does not look at the datatype of an empty buffer, so programs pass MPI_DATATYPE_NULL for it.
 inline MPI_Datatype buffer_type(MPI_Datatype type, Count count) {
     if (type == MPI_DATATYPE_NULL && count == 0) [[unlikely]]
