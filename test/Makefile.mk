@@ -14,6 +14,7 @@ include test/abi/Makefile.mk
 include test/fortran/Makefile.mk
 include test/cluster/Makefile.mk
 include test/chaos/Makefile.mk
+include test/checks/Makefile.mk
 
 installcheck-local:
 	$(srcdir)/test/install/check "$(bindir)" "$(libdir)"

@@ -2,6 +2,7 @@ libcore_la_SOURCES += \
     src/base/collective_settings.hpp \
     src/base/biased_lock.cpp src/base/biased_lock.hpp \
     src/base/block_pool.hpp \
+    src/base/checking.hpp \
     src/base/clock.hpp \
     src/base/concurrency.hpp \
     src/base/constants.hpp \
@@ -12,6 +13,7 @@ libcore_la_SOURCES += \
     src/base/events.cpp src/base/events.hpp \
     src/base/fields.cpp src/base/fields.hpp \
     src/base/intrusive_list.hpp \
+    src/base/label.hpp \
     src/base/log.cpp src/base/log.hpp \
     src/base/ref.hpp \
     src/base/setting.cpp src/base/setting.hpp \

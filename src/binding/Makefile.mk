@@ -13,6 +13,7 @@ libbinding_la_SOURCES = \
     src/binding/requests.cpp src/binding/requests.hpp
 
 libbinding_la_SOURCES += \
+    src/binding/buffer_checks.cpp src/binding/buffer_checks.hpp \
     src/binding/collective_arguments.cpp src/binding/collective_arguments.hpp \
     src/binding/collective_extensions.cpp \
     src/binding/collectives.cpp src/binding/collectives.hpp \

@@ -46,6 +46,9 @@ int index_value(int index);
 int flavor_value(rma::Flavor flavor);
 int unified_model_value();
 
+// For METHANE_CHECK: writes a line that counts the objects whose handles the program still holds, if any.
+void report_unfreed_objects();
+
 // The MPI_MAX_... constants.
 struct Limits {
     std::size_t error_string, info_key, info_value, object_name, string_tag;

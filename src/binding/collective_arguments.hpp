@@ -3,6 +3,7 @@
 #pragma once
 
 #include "binding/arguments.hpp"
+#include "binding/buffer_checks.hpp"
 #include "coll/collectives.hpp"
 #include "coll/scratch.hpp"
 #include "mpi/comm.hpp"
@@ -19,11 +20,29 @@ public:
 
     template <typename Job>
     void run(Comm& comm, const Job& job) const {
-        if (!request_) return coll::run(comm.team(), job);
-        *request_ = persistent_ ? coll::prepare(comm.team(), job, hints()) : coll::start(comm.team(), job);
+        if (is_checking) [[unlikely]]
+            return run_watched(comm, job);
+        launch(comm, job);
     }
 
 private:
+    template <typename Job>
+    [[gnu::noinline, gnu::cold]] void run_watched(Comm& comm, const Job& job) const {
+        Use use = use_of_collective(job, comm);
+        if (!request_) use->require_no_overlap();
+        if (request_ && !persistent_) use->begin();
+        launch(comm, job);
+        if (request_) *request_ = bundle(std::move(*request_), std::move(use));
+    }
+
+    template <typename Job>
+    void launch(Comm& comm, const Job& job) const {
+        if (!request_) return coll::run(comm.team(), job, coll::Among::all, coll::Caller::program);
+        *request_ = persistent_
+                        ? coll::prepare(comm.team(), job, hints())
+                        : coll::start(comm.team(), job, coll::Among::all, nullptr, coll::Caller::program);
+    }
+
     coll::Hints hints() const;
 
     device::RequestPtr* request_ = nullptr;

@@ -40,13 +40,6 @@ bool are_same(const ConstBuffer& a, const ConstBuffer& b) {
                     "sendbuf and recvbuf are the same memory; pass MPI_IN_PLACE for one of them");
 }
 
-// The block that a rank sends to itself is copied, so no message would notice that it does not fit.
-[[gnu::always_inline]] inline void refuse_truncation(const ConstBuffer& send, const ConstBuffer& receive) {
-    if (send.bytes() > receive.bytes()) [[unlikely]]
-        throw Error(ErrorClass::truncate, "this rank sends itself {} bytes, but has room for {}",
-                    send.bytes(), receive.bytes());
-}
-
 // What a rank adds to a gather. If it `collects`, one of the blocks is its own.
 [[gnu::always_inline]] inline ConstBuffer contribution(const void* address, Count count, const Datatype* type,
                                                        bool collects, const coll::Blocks& blocks,
@@ -56,7 +49,6 @@ bool are_same(const ConstBuffer& a, const ConstBuffer& b) {
     if (address == in_place) return own;
     const ConstBuffer send = checked_buffer(address, count, valid(type, "sendtype"));
     refuse_alias(send, own);
-    refuse_truncation(send, own);
     return send;
 }
 
@@ -68,7 +60,6 @@ bool are_same(const ConstBuffer& a, const ConstBuffer& b) {
     if (is_in_place(address, comm)) return {const_cast<void*>(own.address), own.count, own.type};
     const Buffer receive = checked_buffer(address, count, valid(type, "recvtype"));
     refuse_alias(own, receive);
-    refuse_truncation(own, receive);
     return receive;
 }
 
@@ -82,8 +73,6 @@ bool are_same(const ConstBuffer& a, const ConstBuffer& b) {
 
 [[gnu::always_inline]] inline void run_alltoall(Comm& comm, const coll::Alltoall& job, const Form& form) {
     if (!job.in_place && !comm.is_inter()) {
-        const int me = comm.rank();
-        refuse_truncation(job.send[me], job.receive[me]);
         // One buffer may hold both sides of a v or w form, in different places.
         int alike = 0;
         while (alike < comm.size() && are_same(job.send[alike], job.receive[alike])) ++alike;

@@ -103,6 +103,7 @@ void comm_free(Comm& comm) {
     require_user_made(comm);
     comm.attributes().clear(comm);
     buffered::detach(&comm);
+    if (const std::optional<Error> mismatch = coll::settle(comm.team())) throw Error(*mismatch);
     forget_if_parent(comm);
 }
 

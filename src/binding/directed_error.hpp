@@ -12,8 +12,9 @@ struct DirectedError : Error {
     DirectedError(const Error& error, Comm* its_comm, std::optional<int> its_code = std::nullopt)
         : Error(error), comm(its_comm), code(its_code) {}
 
-    Ref<Comm> comm;           // whose handler takes it: that of a request or a message; may be null
-    std::optional<int> code;  // what a user's callback returned, and the call must return
+    Ref<Comm> comm;                // whose handler takes it: that of a request or a message; may be null
+    std::optional<int> code;       // what a user's callback returned, and the call must return
+    bool has_been_raised = false;  // a handler has had it, and `code` is its answer
 };
 
 // Runs `action`, and directs what it throws to the error handler of `comm`.

@@ -2,9 +2,11 @@
 
 #include <ctime>
 
+#include "base/checking.hpp"
 #include "base/error.hpp"
 #include "base/topology.hpp"
 #include "binding/abi.hpp"
+#include "binding/directed_error.hpp"
 #include "config.h"
 #include "mpi/start_info.hpp"
 
@@ -18,6 +20,17 @@ double in_seconds(const timespec& time) {
 }
 
 }  // namespace
+
+void finalize() {
+    std::optional<DirectedError> failure;
+    runtime::finalize([&](const Error& error) {
+        const int code = abi::error_code(Error(error.error_class(), "MPI_Finalize: {}", error.what()));
+        failure.emplace(error, nullptr, Comm::world().raise({code, "MPI_Finalize", error.what()}));
+        failure->has_been_raised = true;
+    });
+    if (is_checking && !runtime::is_running()) abi::report_unfreed_objects();
+    if (failure) throw DirectedError(*failure);
+}
 
 void init_thread(const int* /*argument_count*/, char*** /*arguments*/, ThreadLevel required,
                  ThreadLevel& provided) {

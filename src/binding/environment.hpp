@@ -10,7 +10,7 @@ namespace methane::api {
 void init_thread(const int* argument_count, char*** arguments, ThreadLevel required, ThreadLevel& provided);
 void init(const int* argument_count, char*** arguments);
 inline void initialized(bool& flag) { flag = runtime::phase() != runtime::Phase::before_init; }
-inline void finalize() { runtime::finalize(); }
+void finalize();
 inline void finalized(bool& flag) { flag = runtime::phase() == runtime::Phase::finalized; }
 // Ends the whole job, whatever the communicator.
 [[noreturn]] void abort(const Comm* comm, int code);

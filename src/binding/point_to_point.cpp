@@ -41,8 +41,18 @@ struct Exchange {
         return receives ? device::start_receive(comm.team(), buffer, from) : receive_from_nobody();
     }
 
+    // Null unless METHANE_CHECK is on.
+    Use begin_use(const ConstBuffer& sent) const {
+        if (!is_checking) [[likely]]
+            return nullptr;
+        Use use = use_of_exchange(sent, to, buffer, from, comm);
+        use->begin();
+        return use;
+    }
+
     // The send is finished even if the receive fails, since the caller may then reuse its data.
     void run(device::Status& status) const {
+        const Use use = begin_use(data);
         const device::RequestPtr send = start_send();
         status = status_from_nobody;
         try {
@@ -108,7 +118,9 @@ void ssend(const void* address, Count count, const Datatype& type, int dest, int
 
 void bsend(const void* address, Count count, const Datatype& type, int dest, int tag, Comm& comm) {
     const ConstBuffer data = checked_buffer(address, count, type);
-    if (check_destination(dest, tag, comm)) buffered::send(comm, data, {dest, tag});
+    if (!check_destination(dest, tag, comm)) return;
+    if (is_checking) check_send(data, {dest, tag}, comm);
+    buffered::send(comm, data, {dest, tag});
 }
 
 void issend(const void* address, Count count, const Datatype& type, int dest, int tag, Comm& comm,
@@ -128,6 +140,7 @@ void send_init(const void* address, Count count, const Datatype& type, int dest,
     request = persistent(type, comm, [=, &comm] {
         return sends ? device::start_send(comm.team(), data, {dest, tag}, mode) : nullptr;
     });
+    if (is_checking) request.watch(use_of_send(data, {dest, tag}, comm));
 }
 
 void ssend_init(const void* address, Count count, const Datatype& type, int dest, int tag, Comm& comm,
@@ -143,6 +156,7 @@ void bsend_init(const void* address, Count count, const Datatype& type, int dest
         if (sends) buffered::send(comm, data, {dest, tag});
         return device::RequestPtr();
     });
+    if (is_checking) request.watch(use_of_send(data, {dest, tag}, comm));
 }
 
 void recv_init(void* address, Count count, const Datatype& type, int source, int tag, Comm& comm,
@@ -152,6 +166,7 @@ void recv_init(void* address, Count count, const Datatype& type, int source, int
     request = persistent(type, comm, [=, &comm] {
         return receives ? device::start_receive(comm.team(), buffer, {source, tag}) : receive_from_nobody();
     });
+    if (is_checking) request.watch(use_of_receive(buffer, {source, tag}, comm));
 }
 
 void sendrecv(const void* send_address, Count send_count, const Datatype& send_type, int dest, int send_tag,
@@ -169,8 +184,10 @@ void isendrecv(const void* send_address, Count send_count, const Datatype& send_
     const Exchange exchange(checked_buffer(send_address, send_count, send_type), {dest, send_tag},
                             checked_buffer(receive_address, receive_count, receive_type),
                             {source, receive_tag}, comm);
+    Use use = exchange.begin_use(exchange.data);
     device::RequestPtr send = exchange.start_send();
     request = combine(exchange.start_receive(), std::move(send), comm);
+    if (use) request.watch(std::move(use));
 }
 
 void sendrecv_replace(void* address, Count count, const Datatype& type, int dest, int send_tag, int source,
@@ -181,7 +198,7 @@ void sendrecv_replace(void* address, Count count, const Datatype& type, int dest
     if (exchange.sends && exchange.receives) {
         packed = std::make_unique_for_overwrite<std::byte[]>(buffer.bytes());
         pack(buffer, 0, {packed.get(), static_cast<std::size_t>(buffer.bytes())});
-        exchange.data = bytes_at(packed.get(), buffer.bytes());
+        exchange.data = {packed.get(), buffer.bytes(), &predefined_type(TypeId::packed)};
     }
     exchange.run(status);
 }
@@ -190,8 +207,10 @@ void isendrecv_replace(void* address, Count count, const Datatype& type, int des
                        int receive_tag, Comm& comm, UserRequest& request) {
     const Buffer buffer = checked_buffer(address, count, type);
     const Exchange exchange(buffer, {dest, send_tag}, buffer, {source, receive_tag}, comm);
+    Use use = exchange.begin_use({});
     if (exchange.sends) buffered::send_copy(comm, buffer, exchange.to);
     request = {exchange.start_receive(), &comm};
+    if (use) request.watch(std::move(use));
 }
 
 void probe(int source, int tag, Comm& comm, device::Status& status) {
@@ -224,8 +243,13 @@ void mrecv(void* address, Count count, const Datatype& type, MatchedMessage& mes
 }
 
 void imrecv(void* address, Count count, const Datatype& type, MatchedMessage& message, UserRequest& request) {
-    on_behalf_of(message.comm(),
-                 [&] { request = message.start_receive(checked_buffer(address, count, type)); });
+    on_behalf_of(message.comm(), [&] {
+        const Buffer buffer = checked_buffer(address, count, type);
+        Use use = is_checking && message.comm() ? use_of_matched_receive(buffer, *message.comm()) : nullptr;
+        if (use) use->begin();
+        request = message.start_receive(buffer);
+        if (use) request.watch(std::move(use));
+    });
 }
 
 }  // namespace methane::api

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "binding/arguments.hpp"
+#include "binding/buffer_checks.hpp"
 #include "device/messaging.hpp"
 #include "mpi/matched_message.hpp"
 #include "mpi/user_request.hpp"
@@ -34,20 +35,26 @@ inline bool check_source(int source, int tag, const Comm& comm) {
 inline void send(const void* address, Count count, const Datatype& type, int dest, int tag, Comm& comm,
                  device::SendMode mode = device::SendMode::standard) {
     const ConstBuffer data = checked_buffer(address, count, type);
-    if (check_destination(dest, tag, comm)) device::send(comm.team(), data, {dest, tag}, mode);
+    if (!check_destination(dest, tag, comm)) return;
+    if (is_checking) [[unlikely]]
+        check_send(data, {dest, tag}, comm);
+    device::send(comm.team(), data, {dest, tag}, mode);
 }
 
 inline void isend(const void* address, Count count, const Datatype& type, int dest, int tag, Comm& comm,
                   device::RequestPtr& request, device::SendMode mode = device::SendMode::standard) {
     const ConstBuffer data = checked_buffer(address, count, type);
-    if (check_destination(dest, tag, comm))
-        request = device::start_send(comm.team(), data, {dest, tag}, mode);
+    if (!check_destination(dest, tag, comm)) return;
+    request = is_checking ? start_watched_send(data, {dest, tag}, mode, comm)
+                          : device::start_send(comm.team(), data, {dest, tag}, mode);
 }
 
 inline void recv(void* address, Count count, const Datatype& type, int source, int tag, Comm& comm,
                  device::Status& status) {
     const Buffer buffer = checked_buffer(address, count, type);
     if (check_source(source, tag, comm)) {
+        if (is_checking) [[unlikely]]
+            check_receive(buffer, {source, tag}, comm);
         device::receive(comm.team(), buffer, {source, tag}, status);
     } else {
         status = status_from_nobody;
@@ -57,8 +64,9 @@ inline void recv(void* address, Count count, const Datatype& type, int source, i
 inline void irecv(void* address, Count count, const Datatype& type, int source, int tag, Comm& comm,
                   device::RequestPtr& request) {
     const Buffer buffer = checked_buffer(address, count, type);
-    request = check_source(source, tag, comm) ? device::start_receive(comm.team(), buffer, {source, tag})
-                                              : receive_from_nobody();
+    request = !check_source(source, tag, comm) ? receive_from_nobody()
+              : is_checking                    ? start_watched_receive(buffer, {source, tag}, comm)
+                                               : device::start_receive(comm.team(), buffer, {source, tag});
 }
 
 void ssend(const void* address, Count count, const Datatype& type, int dest, int tag, Comm& comm);

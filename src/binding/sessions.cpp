@@ -1,5 +1,6 @@
 #include "binding/sessions.hpp"
 
+#include "base/checking.hpp"
 #include "base/setting.hpp"
 #include "binding/abi.hpp"
 #include "binding/arguments.hpp"
@@ -62,6 +63,7 @@ void session_init(const Info* info, ErrorHandler* handler, Ref<Session>& session
 void session_finalize(const Session& session) {
     buffered::detach(&session);
     runtime::close_session();
+    if (is_checking && !runtime::is_running()) abi::report_unfreed_objects();
 }
 
 void session_get_info(const Session& session, Ref<Info>& info) {

@@ -35,6 +35,7 @@ libcore_la_SOURCES += \
     src/coll/compositions/spreading.cpp \
     src/coll/compositions/tables.cpp src/coll/compositions/tables.hpp
 
+include src/coll/agreement/Makefile.mk
 include src/coll/algorithms/Makefile.mk
 include src/coll/netmod/Makefile.mk
 include src/coll/node/Makefile.mk

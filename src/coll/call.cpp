@@ -26,7 +26,14 @@ bool Call::any_ready() const {
 
 bool Call::is_polling() const {
     for (const Wait* wait = waits_; wait; wait = wait->next_) {
-        if (wait->polls_) return true;
+        if (wait->cause_ != Wait::Cause::messages) return true;
+    }
+    return false;
+}
+
+bool Call::is_held_by_netmod() const {
+    for (const Wait* wait = waits_; wait; wait = wait->next_) {
+        if (wait->cause_ == Wait::Cause::netmod) return true;
     }
     return false;
 }

@@ -15,9 +15,8 @@ namespace methane::coll {
 // A message under way. Null once it has been waited for, or if it was complete when it was posted.
 using Transfer = device::RequestPtr;
 
-enum class Form { blocking, nonblocking, persistent };
-
 class Wait;
+class Witness;
 
 // The device has one subclass and the simulator another. Whoever owns the call runs the algorithm, then
 // calls resume_ready() whenever something may have happened, until the task is done.
@@ -35,10 +34,6 @@ public:
     // Messages between two ranks with one tag and lane match in the order in which they were posted.
     virtual Transfer post_send(const ConstBuffer& data, device::Address to, device::SendMode mode) = 0;
     virtual Transfer post_receive(const Buffer& buffer, device::Address from) = 0;
-    // For a receive that is awaited at once, which a blocking call can do without a request.
-    virtual Transfer receive_next(const Buffer& buffer, device::Address from) {
-        return post_receive(buffer, from);
-    }
     // Puts, as in device/landing.hpp. A transport need not have them.
     virtual device::Landing open_landing(std::span<std::byte> /*memory*/, device::Address /*writer*/) {
         return {};
@@ -49,7 +44,10 @@ public:
     }
 
     Form form() const { return form_; }
-    device::Team* team() const { return team_; }  // null in the simulator
+    device::Team* team() const { return team_; }    // null in the simulator
+    Witness& witness() const { return *witness_; }  // not in the simulator
+    // Once the ranks are known to be out of step, no coroutine goes on. See agreement/ledger.hpp.
+    bool is_revoked() const { return revocation_ && revocation_->load(std::memory_order_acquire); }
     bool waits_in_place() const { return waits_in_place_; }
     // From here on several coroutines may wait at once, so none may hold up the others.
     void allow_overlap() { waits_in_place_ = false; }
@@ -63,6 +61,8 @@ public:
     bool any_ready() const;
     // Whether a coroutine waits for memory to change, which wakes no observer.
     bool is_polling() const;
+    // Whether the netmod still uses a coroutine's memory.
+    bool is_held_by_netmod() const;
 
     // A failed message does not stop the algorithm, as its peers would hang. The call reports the first.
     void fail(const Error& error);
@@ -79,6 +79,8 @@ protected:
     const std::atomic<std::uint64_t>* now_serving_ = nullptr;
     std::uint64_t ticket_ = 0;
     std::unique_ptr<Error> error_;
+    Witness* witness_ = nullptr;
+    const std::atomic<bool>* revocation_ = nullptr;
 
 private:
     friend class Wait;
@@ -92,6 +94,9 @@ private:
 // A suspended coroutine, and what it waits for. It lives in that coroutine's frame.
 class Wait {
 public:
+    // What ends it. Only messages wake an observer.
+    enum class Cause : std::uint8_t { messages, memory, netmod };
+
     Wait(const Wait&) = delete;
 
     void await_suspend(std::coroutine_handle<> coroutine) {
@@ -100,12 +105,14 @@ public:
     }
 
 protected:
-    Wait(Call& call, bool polls) : call_(call), polls_(polls) {}
+    Wait(Call& call, Cause cause) : call_(call), cause_(cause) {}
     ~Wait() {
         if (coroutine_) [[unlikely]]
             unlink();
     }
-    virtual bool ready() = 0;
+    virtual bool is_reached() = 0;
+    // A goal may be reached by the very message that revokes the team.
+    bool ready() { return is_reached() && (cause_ == Cause::netmod || !call_.is_revoked()); }
 
     Call& call_;
 
@@ -113,7 +120,7 @@ private:
     friend class Call;
     void unlink();
 
-    bool polls_;
+    Cause cause_;
     std::coroutine_handle<> coroutine_;
     Wait* next_ = nullptr;
 };
@@ -122,17 +129,19 @@ private:
 template <typename Goal>
 class [[nodiscard]] WaitFor final : public Wait {
 public:
-    WaitFor(Call& call, Goal goal, bool polls = false) : Wait(call, polls), goal_(std::move(goal)) {}
+    WaitFor(Call& call, Goal goal, Cause cause = Cause::messages)
+        : Wait(call, cause), goal_(std::move(goal)) {}
 
     bool await_ready() {
-        if (!call_.waits_in_place()) return ready();
-        device::wait_until(&call_.team()->vci(), [this] { return ready(); });
-        return true;
+        if (call_.waits_in_place())
+            device::wait_until(&call_.team()->vci(),
+                               [this] { return goal_.reached() || call_.is_revoked(); });
+        return ready();
     }
     auto await_resume() { return goal_.conclude(call_); }
 
 private:
-    bool ready() override { return goal_.reached(); }
+    bool is_reached() override { return goal_.reached(); }
 
     Goal goal_;
 };

@@ -1,6 +1,7 @@
 // The collectives as the rooms above see them. Callers have checked the arguments.
 #pragma once
 
+#include <optional>
 #include <string>
 #include <utility>
 #include <vector>
@@ -26,10 +27,10 @@ enum class Among { all, local_group };
 // `Job` is any struct of jobs.hpp. A request keeps the team, the datatypes and the op alive, and has its own
 // copy of every array. It wakes `observer` when it is done.
 template <typename Job>
-void run(device::Team& team, const Job& job, Among among = Among::all);
+void run(device::Team& team, const Job& job, Among among = Among::all, Caller caller = Caller::library);
 template <typename Job>
 device::RequestPtr start(device::Team& team, const Job& job, Among among = Among::all,
-                         device::Activity* observer = nullptr);
+                         device::Activity* observer = nullptr, Caller caller = Caller::library);
 
 // Info keys and their values. Keys that fail is_hint() are ignored.
 using Hints = std::vector<std::pair<std::string, std::string>>;
@@ -42,6 +43,14 @@ device::RequestPtr prepare(device::Team& team, const Job& job, const Hints& hint
 // Adds to the team's hints, or throws ErrorClass::info_value and changes nothing. Every rank must
 // pass the same. It waits for the team's nonblocking calls, whose stages the hints could otherwise change.
 void set_hints(device::Team& team, const Hints& hints);
+
+// Calls are compared between the ranks as they run; see agreement/. These find what only shows afterwards.
+// For a team that the program is through with: a mismatch that no call has reported.
+std::optional<Error> settle(device::Team& team);
+// Counts MPI_Finalize as a call, so that a rank that waits in one more is told what this one did.
+void note_finalize(device::Team& world);
+// Once all ranks have made their last call: the same, for all teams.
+std::optional<Error> settle_all();
 
 // What ran the team's latest call, as a setting would name it. Empty before the first.
 std::string last_algorithm(device::Team& team);

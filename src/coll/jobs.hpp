@@ -26,6 +26,12 @@ inline constexpr int collective_count = static_cast<int>(Collective::neighbor_al
 
 std::string_view name_of(Collective collective);
 
+enum class Form : std::uint8_t { blocking, nonblocking, persistent };
+
+// Whether the program called the collective itself, or a procedure that runs one. The last is for
+// CallSignature::hearsay_of.
+enum class Caller : std::uint8_t { library, program, finalize, hearsay };
+
 struct Barrier {
     static constexpr Collective collective = Collective::barrier;
 };

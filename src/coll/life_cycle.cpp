@@ -2,7 +2,9 @@
 
 #include <algorithm>
 
+#include "base/checking.hpp"
 #include "base/settings.hpp"
+#include "coll/agreement/auditor.hpp"
 #include "coll/collectives.hpp"
 #include "coll/selection/policy.hpp"
 #include "pmi/client.hpp"
@@ -15,8 +17,8 @@ constexpr std::string_view fingerprint_key = "collectives";
 std::string settings_in_force() {
     std::vector<std::string> changed;
     for (const Setting* setting : settings().all()) {
-        const bool matters =
-            setting->name().starts_with("METHANE_COLL_") || setting == &settings().tuning_file;
+        const bool matters = setting->name().starts_with("METHANE_COLL_") ||
+                             setting == &settings().tuning_file || setting == &settings().check;
         if (matters && !setting->is_default()) changed.push_back(setting->name() + "=" + setting->text());
     }
     return changed.empty() ? "the defaults" : fmt::format("{}", fmt::join(changed, " "));
@@ -25,6 +27,8 @@ std::string settings_in_force() {
 }  // namespace
 
 void open(ThreadLevel level) {
+    is_checking = *settings().check;
+    device::set_audit(Auditor::audit);
     Policy::load(level);
     for (const Module& module : modules()) {
         if (module.open) module.open();

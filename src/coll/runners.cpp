@@ -1,6 +1,8 @@
 // Runs an algorithm on the device, as a blocking, nonblocking or persistent call.
 #include <algorithm>
+#include <mutex>
 
+#include "coll/agreement/vetting.hpp"
 #include "coll/algorithm.hpp"
 #include "coll/explanation.hpp"
 #include "coll/job_storage.hpp"
@@ -13,24 +15,18 @@ namespace {
 
 class DeviceCall : public Call {
 public:
-    DeviceCall(Form form, device::Team& team, device::Activity* observer)
-        : Call(form, &team), observer_(observer) {}
+    DeviceCall(Ledger& ledger, const Stamp& stamp, CallNumber number, device::Activity* observer)
+        : Call(stamp.signature.form, &ledger.team), own_witness_(ledger, stamp, number), observer_(observer) {
+        witness_ = &own_witness_;
+        revocation_ = &ledger.revocation();
+    }
 
     Transfer post_send(const ConstBuffer& data, device::Address to, device::SendMode mode) final {
-        return device::start_send(*team(), data, to, mode, observer_);
+        return device::start_labelled_send(*team(), data, to, mode, observer_, own_witness_.label_for(data));
     }
     Transfer post_receive(const Buffer& buffer, device::Address from) final {
-        return device::start_receive(*team(), buffer, from, observer_);
-    }
-    Transfer receive_next(const Buffer& buffer, device::Address from) final {
-        if (!waits_in_place()) return post_receive(buffer, from);
-        try {
-            device::Status status;
-            device::receive(*team(), buffer, from, status);
-        } catch (const Error& error) {
-            fail(error);
-        }
-        return nullptr;
+        has_received_ = true;
+        return device::start_inspected_receive(*team(), buffer, from, observer_, own_witness_);
     }
     device::Landing open_landing(std::span<std::byte> memory, device::Address writer) final {
         return {*team(), team()->peers(writer.lane)[writer.rank], memory};
@@ -45,8 +41,47 @@ public:
         ticket_ = ticket;
     }
 
+    bool has_received() const { return has_received_; }
+    // For a revoked team: whether the coroutines and their memory can go.
+    bool can_be_dropped() { return own_witness_.ledger.withdraw() && !is_held_by_netmod(); }
+    bool has_failed() const { return own_witness_.has_failed() || error(); }
+    // A mismatch is the cause of whatever else went wrong.
+    Error failure() const {
+        if (is_revoked()) return own_witness_.ledger.error();
+        return own_witness_.has_failed() ? own_witness_.error() : *error();
+    }
+
 private:
+    Witness own_witness_;
     device::Activity* observer_;
+    bool has_received_ = false;
+};
+
+// A call inside a local group has a stamp and a tag, but no number.
+struct Identity {
+    Stamp stamp;
+    CallNumber number;
+    int tag;
+};
+
+Identity begin_call(TeamState& state, Among among, const CallSignature& signature) {
+    if (among == Among::local_group)
+        return {Stamp(signature), Mismatch::unknown_number, state.next_local_tag()};
+    Ledger& ledger = state.ledger;
+    const CallNumber number = ledger.next();
+    const Stamp& stamp = ledger.enter(signature);
+    ledger.begin(false);
+    return {stamp, number, tags::make(static_cast<int>(signature.form), number)};
+}
+
+class [[nodiscard]] InBlockingCall {
+public:
+    explicit InBlockingCall(Ledger& ledger) : ledger_(ledger) { ledger.begin(true); }
+    InBlockingCall(const InBlockingCall&) = delete;
+    ~InBlockingCall() { ledger_.end_blocking_call(); }
+
+private:
+    Ledger& ledger_;
 };
 
 // Null if there is nothing to do.
@@ -59,12 +94,40 @@ const Choice* choose(const device::Team& team, TeamState& state, Subteam& ranks,
     return shape.bytes == 0 && choice.skips_empty ? nullptr : &choice;
 }
 
-// In a blocking call, only an algorithm with branches suspends.
-void drive(Call& call, const Task& task) {
+template <typename Job>
+Task vet_and_start(TeamState& state, View view, const Job& given) {
+    const Job job = vetted(view.call().witness(), view.subteam(), given);
+    const Choice* choice = choose(state.ledger.team, state, view.subteam(), view.call().form(), job);
+    return choice ? choice->start(view, job) : Task();
+}
+
+// In a blocking call, only an algorithm with branches suspends, or one whose team has been revoked.
+void drive(DeviceCall& call, const Task& task) {
     while (!task.done()) {
-        device::wait_until(&call.team()->vci(), [&] { return call.any_ready(); });
+        bool is_dropped = false;
+        device::wait_until(&call.team()->vci(), [&] {
+            is_dropped = call.is_revoked() && call.can_be_dropped();
+            return is_dropped || call.any_ready();
+        });
+        if (is_dropped) call.witness().ledger.abandon_call();
         call.resume_ready();
     }
+}
+
+void conclude(DeviceCall& call, const Task& task) {
+    if (!task.done()) [[unlikely]]
+        drive(call, task);
+    task.check();
+    if (call.has_failed()) [[unlikely]]
+        throw call.failure();
+}
+
+// Messages that an algorithm left behind may still wake its activity.
+void keep_for_good(device::Activity& activity) {
+    static std::mutex mutex;
+    static auto* const kept = new std::vector<Ref<device::Activity>>;
+    const std::lock_guard guard(mutex);
+    kept->emplace_back(&activity);
 }
 
 template <typename Job>
@@ -86,9 +149,15 @@ public:
           state_(TeamState::of(team)),
           ranks_(&state_.ranks(among)),
           form_(form),
-          tag_(state_.next_tag(form, among)),
           observer_(observer) {}
 
+    // Gives it its place among the team's calls.
+    template <typename Job>
+    void enter(const Job& job, Among among, Caller caller) {
+        // The ledger must not see a call that has begun, but has no round yet, as one that has finished.
+        if (form_ == Form::nonblocking) state_.ledger.begin_round(state_.ledger.next());
+        identity_.emplace(begin_call(state_, among, signature_of(*ranks_, job, form_, caller)));
+    }
     void begin_round();
 
     // Persistent calls start in any order, so each has ranks of its own, with their own module states.
@@ -102,6 +171,7 @@ public:
     void start() final {
         if (form_ != Form::persistent) return Request::start();
         set_pending();
+        state_.ledger.begin_round(identity_->number);
         begin_round();
     }
     void cancel() final { throw Error(ErrorClass::request, "a collective operation cannot be cancelled"); }
@@ -122,7 +192,7 @@ private:
     Subteam* ranks_;
     std::unique_ptr<Subteam> own_ranks_;
     Form form_;
-    int tag_;
+    std::optional<Identity> identity_;
     Ref<device::Activity> observer_;
 };
 
@@ -132,7 +202,7 @@ class Round final : public device::Activity, public Pooled {
 public:
     explicit Round(Operation& operation)
         : operation_(operation),
-          call_(operation.form_, *operation.team_, this),
+          call_(operation.state_.ledger, operation.identity_->stamp, operation.identity_->number, this),
           runs_user_code_(operation.runs_user_code_) {
         if (operation.form_ == Form::persistent) return;
         operation.state_.turns.join(place_);
@@ -142,36 +212,40 @@ public:
 private:
     State advance() noexcept override {
         try {
-            if (!std::exchange(started_, true))
-                task_ = operation_.start_algorithm(operation_.state_,
-                                                   View(call_, *operation_.ranks_, operation_.tag_));
+            if (!std::exchange(started_, true)) {
+                if (call_.is_revoked()) return finish(operation_.state_.ledger.error());
+                task_ = operation_.start_algorithm(
+                    operation_.state_, View(call_, *operation_.ranks_, operation_.identity_->tag));
+            }
             const bool moved = !task_.done() && call_.resume_ready();
+            if (!task_.done() && call_.is_revoked())
+                return call_.can_be_dropped() ? give_up(operation_.state_.ledger.error()) : State::polling;
             if (!task_.done())
                 return !call_.is_polling() ? State::blocked : moved ? State::working : State::polling;
             task_.check();
         } catch (const Error& error) {
-            give_up(error);
+            return give_up(error);
         } catch (const std::exception& error) {
-            give_up(Error(ErrorClass::other, "a collective failed: {}", error.what()));
+            return give_up(Error(ErrorClass::other, "a collective failed: {}", error.what()));
         }
-        finish();
-        return State::finished;
+        return finish(call_.has_failed() ? std::optional(call_.failure()) : std::nullopt);
     }
     bool runs_user_code() const override { return runs_user_code_; }
 
-    // Messages that the algorithm left behind may still wake this.
-    void give_up(const Error& error) {
-        call_.fail(error);
-        retain();
+    State give_up(const Error& error) {
+        keep_for_good(*this);
+        return finish(error);
     }
 
-    void finish() {
+    State finish(const std::optional<Error>& error) {
         task_ = Task();
         if (operation_.form_ != Form::persistent) operation_.state_.turns.leave(place_);
-        if (call_.error()) operation_.set_error(*call_.error());
+        operation_.state_.ledger.end_round();
+        if (error) operation_.set_error(*error);
         const Ref<device::Activity> observer = std::move(operation_.observer_);
         operation_.set_done();
         if (observer) observer->wake();
+        return State::finished;
     }
 
     Operation& operation_;
@@ -197,7 +271,9 @@ public:
 
 private:
     Task start_algorithm(TeamState& state, View view) override {
-        const Choice* choice = choose(team(), state, view.subteam(), view.call().form(), job_);
+        if (needs_vetting(view.subteam(), job_)) [[unlikely]]
+            return vet_and_start(state, view, job_);
+        const Choice* choice = choose(state.ledger.team, state, view.subteam(), view.call().form(), job_);
         return choice ? choice->start(view, job_) : Task();
     }
 
@@ -209,38 +285,64 @@ private:
     JobStorage storage_;
 };
 
+// With no choice, the job has yet to be vetted. Returns whether messages came.
 template <typename Job>
-[[gnu::noinline]] void run_to_end(const Choice& choice, device::Team& team, Subteam& ranks, int tag,
-                                  const Job& job) {
-    const TeamState& state = TeamState::of(team);
-    DeviceCall call(Form::blocking, team, nullptr);
+[[gnu::noinline]] bool run_to_end(const Choice* choice, TeamState& state, Subteam& ranks, const Stamp& stamp,
+                                  CallNumber number, int tag, const Job& job) {
+    if (state.ledger.is_revoked()) [[unlikely]]
+        state.ledger.abandon_call();
+    DeviceCall call(state.ledger, stamp, number, nullptr);
     call.take_turn(state.turns, state.turns.next_ticket());
-    const Task task = choice.start(View(call, ranks, tag), job);
-    if (!task.done()) [[unlikely]]
-        drive(call, task);
-    task.check();
-    if (call.error()) [[unlikely]]
-        throw *call.error();
+    const View view(call, ranks, tag);
+    conclude(call, choice ? choice->start(view, job) : vet_and_start(state, view, job));
+    return call.has_received() || !includes(ranks.facts(), Fact::shared_memory);
 }
+
+template <typename Job>
+[[gnu::noinline]] void run_in_local_group(TeamState& state, const Job& job) {
+    Subteam& ranks = state.ranks(Among::local_group);
+    const Identity call =
+        begin_call(state, Among::local_group, signature_of(ranks, job, Form::blocking, Caller::library));
+    run_to_end(nullptr, state, ranks, call.stamp, call.number, call.tag, job);
+}
+
+// All ranks have begun such a call when it ends, so what their earlier calls left behind has come by then.
+template <typename Job>
+constexpr bool hears_from_all = std::is_same_v<Job, Barrier> || std::is_same_v<Job, Allreduce> ||
+                                std::is_same_v<Job, Allgather> || std::is_same_v<Job, Alltoall>;
 
 }  // namespace
 
 template <typename Job>
-[[gnu::flatten]] void run(device::Team& team, const Job& job, Among among) {
+[[gnu::flatten]] void run(device::Team& team, const Job& job, Among among, Caller caller) {
     const device::Purpose purpose(
         [&](device::Explanation& explanation) { explain(explanation, team, Form::blocking, job); });
     TeamState& state = TeamState::of(team);
     state.poll_now_and_then();
-    Subteam& ranks = state.ranks(among);
-    const int tag = state.next_tag(Form::blocking, among);
-    const Choice* choice = choose(team, state, ranks, Form::blocking, job);
-    if (!choice || (state.turns.is_idle() && choice->try_shortcut(ranks, job))) return;
-    run_to_end(*choice, team, ranks, tag, job);
+    if (among == Among::local_group) [[unlikely]]
+        return run_in_local_group(state, job);
+
+    Subteam& ranks = state.ranks(Among::all);
+    Ledger& ledger = state.ledger;
+    const CallNumber number = ledger.next();
+    const Stamp& stamp = ledger.enter(signature_of(ranks, job, Form::blocking, caller));
+    const InBlockingCall in_call(ledger);
+    const Choice* choice = nullptr;
+    if (!needs_vetting(ranks, job) && !ledger.is_revoked()) [[likely]] {
+        choice = choose(state.ledger.team, state, ranks, Form::blocking, job);
+        if (!choice || (state.turns.is_idle() && choice->try_shortcut(ranks, job))) return;
+    }
+    const int tag = tags::make(static_cast<int>(Form::blocking), number);
+    if (run_to_end(choice, state, ranks, stamp, number, tag, job) && hears_from_all<Job> &&
+        ledger.look_around())
+        ledger.abandon_call();
 }
 
 template <typename Job>
-device::RequestPtr start(device::Team& team, const Job& job, Among among, device::Activity* observer) {
+device::RequestPtr start(device::Team& team, const Job& job, Among among, device::Activity* observer,
+                         Caller caller) {
     auto operation = std::make_unique<OperationOf<Job>>(team, job, Form::nonblocking, among, observer);
+    operation->enter(job, among, caller);
     operation->begin_round();
     return device::RequestPtr(operation.release());
 }
@@ -249,13 +351,14 @@ template <typename Job>
 device::RequestPtr prepare(device::Team& team, const Job& job, const Hints& hints) {
     auto operation = std::make_unique<OperationOf<Job>>(team, job, Form::persistent, Among::all, nullptr);
     operation->make_persistent(hints);
+    operation->enter(job, Among::all, Caller::program);
     return device::RequestPtr(operation.release());
 }
 
 // C++ has no loop over types that instantiates templates for other files.
-#define METHANE_RUNNERS_FOR(Job)                                                            \
-    template void run(device::Team&, const Job&, Among);                                    \
-    template device::RequestPtr start(device::Team&, const Job&, Among, device::Activity*); \
+#define METHANE_RUNNERS_FOR(Job)                                                                    \
+    template void run(device::Team&, const Job&, Among, Caller);                                    \
+    template device::RequestPtr start(device::Team&, const Job&, Among, device::Activity*, Caller); \
     template device::RequestPtr prepare(device::Team&, const Job&, const Hints&)
 
 METHANE_RUNNERS_FOR(Barrier);

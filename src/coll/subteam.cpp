@@ -65,6 +65,7 @@ std::unique_ptr<Subteam> Subteam::make_part(int rank, Placement placement, std::
     if (!ranks.empty()) part->team_ranks_ = device::ProcessMap(std::move(ranks));
     part->lane_ = lane_;
     part->policy_ = policy_;
+    part->hints_hash_ = policy_ ? policy_->hints_hash() : 0;
     return part;
 }
 
@@ -105,6 +106,7 @@ Subteam& Subteam::across() {
 std::unique_ptr<Subteam> Subteam::twin() const {
     auto twin = std::make_unique<Subteam>(rank_, placement_, machine_, remote_size_);
     twin->policy_ = policy_;
+    twin->hints_hash_ = hints_hash_;
     return twin;
 }
 
@@ -116,6 +118,7 @@ void Subteam::set_policy(std::shared_ptr<const Policy> policy) {
     memos_ = {};
     states[static_cast<int>(StateSlot::shared_memory)].reset();  // its sizes are settings
     policy_ = std::move(policy);
+    hints_hash_ = remote_size_ > 0 || !policy_ ? 0 : policy_->hints_hash();
     for (Subteam* part : {local_.get(), node_.get(), across_.get()}) {
         if (part) part->set_policy(policy_);
     }

@@ -91,6 +91,9 @@ public:
     // For the calls that follow. Null stands for the process's settings.
     void set_policy(std::shared_ptr<const Policy> policy);
     const Policy& policy() const;
+    // Of the info keys in force. Zero if there are none, and between two groups, which may each have their
+    // own.
+    std::uint16_t hints_hash() const { return hints_hash_; }
     // The same whole team and policy, with states and parts of its own.
     std::unique_ptr<Subteam> twin() const;
 
@@ -111,6 +114,7 @@ private:
     int rank_, remote_size_;
     Fact facts_;
     device::Lane lane_ = device::Lane::collective;
+    std::uint16_t hints_hash_ = 0;
     SpinLock lock_;  // the helper thread runs stages while the application starts other calls
     Placement placement_;
     device::ProcessMap team_ranks_;

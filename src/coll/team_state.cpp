@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/settings.hpp"
+#include "coll/agreement/auditor.hpp"
 #include "coll/selection/catalog.hpp"
 #include "coll/selection/policy.hpp"
 #include "device/network_access.hpp"
@@ -52,8 +53,9 @@ void Turns::leave(Place& place) {
 
 void TeamState::attach_to(device::Team& team) { team.collectives.reset(new TeamState(team)); }
 
-TeamState::TeamState(const device::Team& team)
-    : whole_(team.rank(), placement_of(team.members()), machine_of(team),
+TeamState::TeamState(device::Team& team)
+    : ledger(team),
+      whole_(team.rank(), placement_of(team.members()), machine_of(team),
              team.is_inter() ? team.peers().size() : 0) {}
 
 void set_hints(device::Team& team, const Hints& hints) {
@@ -64,6 +66,18 @@ void set_hints(device::Team& team, const Hints& hints) {
     device::wait_until(&team.vci(), [&] { return state.turns.is_idle(); });
     state.ranks(Among::all).set_policy(std::move(policy));
 }
+
+std::optional<Error> settle(device::Team& team) {
+    return team.collectives ? Auditor::settle(TeamState::of(team).ledger) : std::nullopt;
+}
+
+void note_finalize(device::Team& world) {
+    Ledger& ledger = TeamState::of(world).ledger;
+    ledger.enter({.caller = Caller::finalize});
+    ledger.begin(false);
+}
+
+std::optional<Error> settle_all() { return Auditor::settle_all(); }
 
 std::string last_algorithm(device::Team& team) {
     const Choice* choice = TeamState::of(team).last_choice;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "coll/agreement/ledger.hpp"
 #include "coll/call.hpp"
 #include "coll/collectives.hpp"
 #include "device/activity.hpp"
@@ -41,31 +42,29 @@ public:
 
     Subteam& ranks(Among among) { return among == Among::all ? whole_ : whole_.local(); }
 
-    // Each form counts its own calls, so a blocking call never meets the tag of one that is long under way.
-    // So do the calls inside a local group, of which the remote group knows nothing.
-    int next_tag(Form form, Among among) {
-        constexpr int sequence_bits = 29 - Call::branch_bits;
-        const int series = among == Among::all ? static_cast<int>(form) : 3;
-        const int sequence = static_cast<int>(calls_[series]++ % (1 << sequence_bits));
-        return (series << sequence_bits | sequence) << Call::branch_bits;
-    }
+    // The remote group knows nothing of the calls inside a local group, so the ledger does not count them.
+    int next_local_tag() { return tags::make(tags::local_series, local_calls_++); }
 
     // A call in shared memory may never have to wait, and a loop of such calls must not starve the messages
     // that are under way.
     void poll_now_and_then() {
-        constexpr unsigned calls_per_poll = 32;
-        if (add_shared(calls_made_, 1U) % calls_per_poll == 0) [[unlikely]]
-            device::poll(nullptr);
+        constexpr unsigned calls_per_poll = 32, calls_per_audit = 32 * calls_per_poll;
+        const unsigned calls = add_shared(calls_made_, 1U);
+        if (calls % calls_per_poll != 0) [[likely]]
+            return;
+        device::poll(nullptr);
+        if (calls % calls_per_audit == 0) device::audit_if_due();
     }
 
+    Ledger ledger;
     Turns turns;
     const Choice* last_choice = nullptr;
 
 private:
     static void attach_to(device::Team& team);
-    explicit TeamState(const device::Team& team);
+    explicit TeamState(device::Team& team);
 
-    std::array<std::uint32_t, 4> calls_{};
+    CallNumber local_calls_ = 0;
     std::atomic<unsigned> calls_made_{0};  // persistent calls may start on several threads
     Subteam whole_;
 };

@@ -90,10 +90,10 @@ public:
         return {*call_, {post_send(data, to), nullptr}};
     }
     WaitFor<goal::Both> receive(const Buffer& buffer, int from) const {
-        return {*call_, {nullptr, receive_next(buffer, from)}};
+        return {*call_, {nullptr, post_receive(buffer, from)}};
     }
     WaitFor<goal::Both> exchange(const ConstBuffer& data, int to, const Buffer& buffer, int from) const {
-        return {*call_, {post_send(data, to), receive_next(buffer, from)}};
+        return {*call_, {post_send(data, to), post_receive(buffer, from)}};
     }
 
     // A send may be null at once; a receive only from proc_null.
@@ -146,8 +146,9 @@ public:
     }
     // Whoever makes the named condition true calls device::wake(), unless progress does it.
     template <typename Condition>
-    WaitFor<goal::Holds<Condition>> until(Condition& condition) const {
-        return {*call_, {condition}, true};
+    WaitFor<goal::Holds<Condition>> until(Condition& condition,
+                                          Wait::Cause cause = Wait::Cause::memory) const {
+        return {*call_, {condition}, cause};
     }
     device::ProcessId process(int rank) const {
         return call_->team()->peers(subteam_->lane())[subteam_->team_rank(rank)];
@@ -164,9 +165,6 @@ private:
         return part;
     }
     device::Address address(int rank) const { return {subteam_->team_rank(rank), tag_, subteam_->lane()}; }
-    Transfer receive_next(const Buffer& buffer, int from) const {
-        return from == proc_null ? nullptr : call_->receive_next(buffer, address(from));
-    }
 
     Call* call_;
     Subteam* subteam_;

@@ -6,6 +6,7 @@ libcore_la_SOURCES += \
     src/device/directory.cpp src/device/directory.hpp \
     src/device/explanation.cpp src/device/explanation.hpp \
     src/device/helper.cpp src/device/helper.hpp \
+    src/device/inspection.cpp src/device/inspection.hpp \
     src/device/junction.cpp src/device/junction.hpp \
     src/device/junctions.cpp src/device/junctions.hpp \
     src/device/landing.cpp src/device/landing.hpp \
@@ -32,6 +33,7 @@ libcore_la_SOURCES += \
     src/device/team.cpp src/device/team.hpp \
     src/device/team_label.cpp src/device/team_label.hpp \
     src/device/transfer.hpp \
+    src/device/type_check.cpp src/device/type_check.hpp \
     src/device/vci.cpp src/device/vci.hpp \
     src/device/watchdog.cpp src/device/watchdog.hpp \
     src/device/way_chooser.cpp src/device/way_chooser.hpp

@@ -32,6 +32,8 @@ void receive(Team& team, const Buffer& buffer, Address from, Status& status);
 RequestPtr start_send(Team& team, const ConstBuffer& data, Address to, SendMode mode = SendMode::standard,
                       Activity* observer = nullptr);
 RequestPtr start_receive(Team& team, const Buffer& buffer, Address from, Activity* observer = nullptr);
+// For a copy of `original` that the caller has packed.
+RequestPtr start_packed_send(Team& team, const std::byte* packed, const ConstBuffer& original, Address to);
 
 // Looks only at what has arrived: combine it with poll() or wait_until().
 std::optional<Status> peek(Team& team, Address from);

@@ -19,6 +19,7 @@ enum class PacketKind : std::uint8_t {
     offer,       // payload: an Offer
     first_part,  // rings only: stands for the offer of a pushed message, whose size is the record's note
     retract,     // payload: the TransferId of a send that its owner cancelled
+    memo,        // payload: the bytes of a Memo
     // These have a Reference.
     pushed,     // payload: the next bytes of the last offer
     want,       // payload: a Want, then a netmod's ticket if it needs one
@@ -27,6 +28,7 @@ enum class PacketKind : std::uint8_t {
     settled,    // the send may count `amount` as done: the receiver read it itself, or has no room for it
     retracted,  // as `settled`, and the cancellation won
     credit,     // `amount` more bytes may be sent unasked
+    label,      // payload: the Label of the messages that follow
     farewell,   // between jobs, on the network: the last packet that its sender sends
 };
 

@@ -84,6 +84,7 @@ public:
     } push;
 
     std::unique_ptr<WayChooser> way_chooser;
+    Label label_sent{}, label_heard{};
 
 private:
     using RawHeader = std::array<std::byte, packet_header_size>;

@@ -70,6 +70,9 @@ bool poll_everything(Activities::Runner runner) { return after_polling(poll_all_
 }
 
 void came_up_empty() {
+    constexpr unsigned polls_per_look_at_clock = 256;
+    [[gnu::tls_model("initial-exec")]] static constinit thread_local unsigned empty_polls = 0;
+    if (++empty_polls % polls_per_look_at_clock == 0) audit_if_due();
     note_idleness(idleness_of_a_poll, diagnosis::Snapshot::State::polling);
     if (the_device().is_crowded()) sched_yield();
 }
@@ -101,7 +104,7 @@ void Waiter::start_over() {
 
 [[gnu::flatten]] void Waiter::step() {
     if (sleep_) [[unlikely]] {
-        if (poll_everything(Activities::Runner::user) || !sleep_->arm() ||
+        if (poll_everything(Activities::Runner::user) || audit_if_due() || !sleep_->arm() ||
             sleep_->nap(Activities::Runner::user))
             return start_over();
         if (the_device().junctions.any()) the_device().junctions.look_for_lost_peers();

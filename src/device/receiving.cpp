@@ -5,6 +5,7 @@
 #include "device/progress.hpp"
 #include "device/protocol.hpp"
 #include "device/statistics.hpp"
+#include "device/type_check.hpp"
 
 namespace methane::device {
 namespace {
@@ -21,7 +22,7 @@ bool fits_block(const Offer& offer) { return sizeof(Arrival) + held_bytes(offer)
 Arrival& keep(Peer& peer, const Envelope& envelope, const Offer& offer) {
     void* memory =
         fits_block(offer) ? peer.vci.blocks.take() : operator new(sizeof(Arrival) + held_bytes(offer));
-    auto* arrival = new (memory) Arrival(envelope, peer, offer);
+    auto* arrival = new (memory) Arrival(envelope, peer, offer, peer.label_heard);
     peer.vci.unexpected.push(*arrival);
 
     VciStatistics& counts = statistics_of(peer.vci);
@@ -66,7 +67,14 @@ Status status_of(const Arrival& arrival) {
                             receive.status_.source, receive.status_.tag, size, receive.buffer.bytes()));
 }
 
-void note_match(Receive& receive, Peer& peer, const Envelope& envelope, Count size) {
+[[gnu::cold, gnu::noinline]] void inspect(Receive& receive, const Envelope& envelope, const Label& label,
+                                          Count size) {
+    if (const std::optional<Error> error =
+            receive.inspector->inspect({envelope, label, size, receive.buffer}))
+        receive.set_error(*error);
+}
+
+void note_match(Receive& receive, Peer& peer, const Envelope& envelope, const Label& label, Count size) {
     receive.peer = &peer;
     receive.status_.source = envelope.source;
     receive.status_.tag = envelope.tag;
@@ -75,6 +83,8 @@ void note_match(Receive& receive, Peer& peer, const Envelope& envelope, Count si
     note_event(events::Kind::message_matched, envelope, envelope.source, size);
     if (size > receive.buffer.bytes()) [[unlikely]]
         report_truncation(receive, size);
+    if (receive.inspector && (label != receive.inspector->expected || size != receive.buffer.bytes()))
+        inspect(receive, envelope, label, size);
 }
 
 // Drops what lies past the end of a buffer that is too short.
@@ -163,8 +173,9 @@ void fetch(Receive& receive, const Offer& offer) {
 }
 
 // Gives an offer to the receive that it matched. `here` is what has been pushed so far.
-void accept(Receive& receive, Peer& peer, const Envelope& envelope, const Offer& offer, Bytes here) {
-    note_match(receive, peer, envelope, offer.size);
+void accept(Receive& receive, Peer& peer, const Envelope& envelope, const Label& label, const Offer& offer,
+            Bytes here) {
+    note_match(receive, peer, envelope, label, offer.size);
     if (!offer.is_pushed) return fetch(receive, offer);
     if (offer.is_synchronous) tell_settled(peer, offer, offer.awaited());
     peer.repay(offer.size);
@@ -178,7 +189,8 @@ void accept(Receive& receive, Peer& peer, const Envelope& envelope, const Offer&
     Peer& peer = arrival.peer;
     const Count here = peer.push.arrival == &arrival ? peer.push.received : held_bytes(arrival.offer);
     failing_job_on_error([&] {
-        accept(receive, peer, arrival.envelope, arrival.offer, std::span(arrival.data(), here));
+        accept(receive, peer, arrival.envelope, arrival.label, arrival.offer,
+               std::span(arrival.data(), here));
         free_arrival(arrival);
         if (!peer.is_local) peer.connection().flush_unless_burst(receive.is_background_work);
     });
@@ -207,7 +219,7 @@ bool on_message(Peer& peer, const Envelope& envelope, Bytes data) {
         return false;
     }
     const auto size = static_cast<Count>(data.size());
-    note_match(*receive, peer, envelope, size);
+    note_match(*receive, peer, envelope, peer.label_heard, size);
     store(*receive, 0, data);
     receive->finish();
     peer.repay(size);
@@ -219,7 +231,7 @@ void on_offer(Peer& peer, const Envelope& envelope, const Offer& offer) {
     require_well_formed(offer.size >= 0 && held_bytes(offer) <= Peer::most_credit);
     peer.push = {.size = held_bytes(offer)};
     if (Receive* receive = take_posted(peer.vci, envelope))
-        return accept(*receive, peer, envelope, offer, {});
+        return accept(*receive, peer, envelope, peer.label_heard, offer, {});
     Arrival& arrival = keep(peer, envelope, offer);
     if (peer.push.size > 0) peer.push.arrival = &arrival;
 }
@@ -261,14 +273,25 @@ void on_retract(Peer& peer, const Envelope& envelope, Bytes payload) {
     free_arrival(*arrival);
 }
 
+void on_memo(Vci& vci, const Envelope& envelope, Bytes payload) {
+    constexpr std::size_t most_memos = 1024;
+    require_well_formed(payload.size() <= Memo::capacity);
+    if (vci.memos.size() == most_memos) vci.memos.pop_front();
+    vci.memos.push_back({envelope, {reinterpret_cast<const char*>(payload.data()), payload.size()}});
+}
+
+Inspector* usual_inspector(Lane lane) { return checks_types_in(lane) ? &type_inspector() : nullptr; }
+
 Envelope wanted_by(const Team& team, Address from) {
     return {team.context().in(from.lane), from.rank, from.tag};
 }
 
-Receive* post(Team& team, const Buffer& buffer, Address from, Activity* observer, bool is_background_work) {
+Receive* post(Team& team, const Buffer& buffer, Address from, Activity* observer, Inspector* inspector,
+              bool is_background_work) {
     Vci& vci = team.vci();
     const BiasedGuard guard(vci.lock);
     auto* receive = new (vci.blocks.take()) Receive(vci, buffer, wanted_by(team, from), observer);
+    receive->inspector = inspector;
     if (is_background_work) vci.mark_as_background_work(*receive);
     note_event(events::Kind::receive_posted, receive->envelope, from.rank, buffer.bytes());
     if (MatchEntry* arrival = vci.unexpected.find(receive->envelope)) {
@@ -293,6 +316,11 @@ Receive* post(Team& team, const Buffer& buffer, Address from, Activity* observer
             return on_offer(peer, envelope, read_as<Offer>(payload.data()));
         case PacketKind::first_part: break;
         case PacketKind::retract: return on_retract(peer, envelope, payload);
+        case PacketKind::memo: return on_memo(peer.vci, envelope, payload);
+        case PacketKind::label:
+            require_well_formed(payload.size() == sizeof(Label));
+            peer.label_heard = read_as<Label>(payload.data());
+            return;
         case PacketKind::pushed: return on_pushed(peer, payload);
         case PacketKind::want: return serve_range(peer, reference, payload);
         case PacketKind::data:
@@ -346,10 +374,15 @@ void drop_unexpected_messages(Vci& vci, ProcessId first, ProcessId end) {
 
 void Receive::cancel() {
     const BiasedGuard guard(vci()->lock);
-    if (done() || peer) return;
+    try_to_cancel();
+}
+
+bool Receive::try_to_cancel() {
+    if (done() || peer) return done();
     unpost(*vci(), *this);
     status_.cancelled = true;
     finish();
+    return true;
 }
 
 [[gnu::flatten]] RequestPtr start_receive(Team& team, const Buffer& buffer, Address from,
@@ -357,13 +390,18 @@ void Receive::cancel() {
     // An observer is an activity, which the helper thread knows of already.
     const bool is_background_work =
         buffer.bytes() >= background_size && returns_to_application(from.lane) && !observer;
-    RequestPtr request(post(team, buffer, from, observer, is_background_work));
+    RequestPtr request(post(team, buffer, from, observer, usual_inspector(from.lane), is_background_work));
     if (is_background_work && !request->done()) leave_to_helper();
     return request;
 }
 
+[[gnu::flatten]] RequestPtr start_inspected_receive(Team& team, const Buffer& buffer, Address from,
+                                                    Activity* observer, Inspector& inspector) {
+    return RequestPtr(post(team, buffer, from, observer, &inspector, false));
+}
+
 [[gnu::flatten]] void receive(Team& team, const Buffer& buffer, Address from, Status& status) {
-    const RequestPtr request(post(team, buffer, from, nullptr, false));
+    const RequestPtr request(post(team, buffer, from, nullptr, usual_inspector(from.lane), false));
     wait(*request);
     status = request->status();
     if (request->error()) throw *request->error();
@@ -390,6 +428,7 @@ RequestPtr start_receive(Team& team, const Buffer& buffer, const Claim& message)
     {
         const BiasedGuard guard(vci.lock);
         receive = new (vci.blocks.take()) Receive(vci, buffer, message.arrival->envelope, nullptr);
+        receive->inspector = usual_inspector(Context::lane_of(receive->envelope.context));
         vci.mark_as_background_work(*receive);
         accept(*receive, *message.arrival);
     }

@@ -5,6 +5,7 @@
 #include "device/progress.hpp"
 #include "device/protocol.hpp"
 #include "device/statistics.hpp"
+#include "device/type_check.hpp"
 #include "shm/uncached_copy.hpp"
 
 namespace methane::device {
@@ -39,6 +40,16 @@ const std::byte* contiguous_start(const ConstBuffer& data) {
 
 // The steps of a send return false when the link is full, and are then tried again.
 
+bool put_in_force(Peer& peer, const Label& label) {
+    if (peer.label_sent == label) return true;
+    std::byte* room = peer.claim(sizeof label);
+    if (!room) return false;
+    std::memcpy(room, &label, sizeof label);
+    peer.publish(PacketKind::label, Reference{}, sizeof label);
+    peer.label_sent = label;
+    return true;
+}
+
 // Each record costs its writer a wait for the reader's cache, so the offer rides on the first fragment.
 bool push_first_part(Peer& peer, Send& send, Count fragment) {
     std::byte* room = peer.claim(fragment, contiguous_start(send.data));
@@ -53,6 +64,7 @@ bool push_first_part(Peer& peer, Send& send, Count fragment) {
 }
 
 bool announce(Peer& peer, Send& send) {
+    if (send.is_labelled && !put_in_force(peer, send.label)) return false;
     const Count size = send.data.bytes();
     const bool has_credit = peer.can_afford(size);
     const Count fragment = peer.fragment_size(size, send.is_awaited);
@@ -139,6 +151,7 @@ struct Outgoing {
     SendMode mode;
     Activity* observer;
     bool is_unattended;  // the application may not call again for a long time
+    const Label* label;
 };
 
 [[gnu::noinline]] Send* post(Peer& peer, const Outgoing& message) {
@@ -147,6 +160,8 @@ struct Outgoing {
     send->peer = &peer;
     send->is_synchronous = message.mode == SendMode::synchronous;
     send->is_awaited = !message.is_unattended;
+    send->is_labelled = message.label != nullptr;
+    if (message.label) send->label = *message.label;
     send->unsettled = 1;  // for getting out of the queue
     const bool is_first = peer.sends.empty();
     peer.sends.push(*send);
@@ -160,44 +175,79 @@ struct Outgoing {
 }
 
 Send* begin_send(Team& team, const ConstBuffer& data, Address to, SendMode mode, Activity* observer,
-                 bool is_unattended) {
+                 bool is_unattended, const Label* label = nullptr) {
     Vci& vci = team.vci();
     const BiasedGuard guard(vci.lock);
     Peer& peer = vci.peer(team.peers(to.lane)[to.rank], team.context().stream());
     const Envelope envelope{team.context().in(to.lane), team.rank(), to.tag};
     statistics_by_vci[vci.index].sent[peer.is_local].add(data.bytes());
     note_event(events::Kind::message_sent, envelope, to.rank, data.bytes());
-    if (mode == SendMode::standard && try_at_once(peer, data, envelope)) [[likely]]
+    if (mode == SendMode::standard && (!label || *label == peer.label_sent) &&
+        try_at_once(peer, data, envelope)) [[likely]]
         return nullptr;
-    return post(peer, {data, envelope, mode, observer, is_unattended});
+    return post(peer, {data, envelope, mode, observer, is_unattended, label});
+}
+
+[[gnu::noinline, gnu::cold]] void send_with_types(Team& team, const ConstBuffer& data, Address to,
+                                                  SendMode mode) {
+    const Label label = type_label_of(data);
+    if (const RequestPtr request{begin_send(team, data, to, mode, nullptr, false, &label)}) wait(*request);
+}
+
+RequestPtr start(Team& team, const ConstBuffer& data, Address to, SendMode mode, Activity* observer,
+                 const Label* label) {
+    const bool is_unattended = returns_to_application(to.lane);
+    RequestPtr request(begin_send(team, data, to, mode, observer, is_unattended, label));
+    if (request && is_unattended && !request->done()) leave_to_helper();
+    return request;
+}
+
+[[gnu::noinline, gnu::cold]] RequestPtr start_with_types(Team& team, const ConstBuffer& data, Address to,
+                                                         SendMode mode, Activity* observer) {
+    return start_labelled_send(team, data, to, mode, observer, type_label_of(data));
 }
 
 }  // namespace
 
 [[gnu::flatten]] void send(Team& team, const ConstBuffer& data, Address to, SendMode mode) {
+    if (checks_types_in(to.lane)) return send_with_types(team, data, to, mode);
     if (const RequestPtr request{begin_send(team, data, to, mode, nullptr, false)}) wait(*request);
 }
 
 [[gnu::flatten]] RequestPtr start_send(Team& team, const ConstBuffer& data, Address to, SendMode mode,
                                        Activity* observer) {
-    const bool is_unattended = returns_to_application(to.lane);
-    RequestPtr request(begin_send(team, data, to, mode, observer, is_unattended));
-    if (request && is_unattended && !request->done()) leave_to_helper();
-    return request;
+    if (checks_types_in(to.lane)) return start_with_types(team, data, to, mode, observer);
+    return start(team, data, to, mode, observer, nullptr);
+}
+
+[[gnu::flatten]] RequestPtr start_labelled_send(Team& team, const ConstBuffer& data, Address to,
+                                                SendMode mode, Activity* observer, const Label& label) {
+    return start(team, data, to, mode, observer, &label);
+}
+
+RequestPtr start_packed_send(Team& team, const std::byte* packed, const ConstBuffer& original, Address to) {
+    const ConstBuffer data = bytes_at(packed, original.bytes());
+    if (!checks_types_in(to.lane)) return start_send(team, data, to);
+    return start_labelled_send(team, data, to, SendMode::standard, nullptr, type_label_of(original));
 }
 
 void Send::destroy() { recycle(*this); }
 
 void Send::cancel() {
     const BiasedGuard guard(vci()->lock);
-    if (done()) return;
+    try_to_cancel();
+}
+
+bool Send::try_to_cancel() {
+    if (done()) return true;
     if (stage == Stage::queued) {
         peer->sends.remove(*this);
         status_.cancelled = true;
         finish();
-    } else if (std::exchange(can_retract, false)) {
-        peer->tell(PacketKind::retract, envelope, bytes_of(id));
+        return true;
     }
+    if (std::exchange(can_retract, false)) peer->tell(PacketKind::retract, envelope, bytes_of(id));
+    return false;
 }
 
 bool send_backlog(Peer& peer) {

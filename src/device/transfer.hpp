@@ -1,6 +1,7 @@
 // The state of sends, receives and messages that nobody has asked for yet. All of it is under the VCI's lock.
 #pragma once
 
+#include "base/label.hpp"
 #include "datatype/buffer.hpp"
 #include "device/activity.hpp"
 #include "device/matching.hpp"
@@ -9,6 +10,7 @@
 
 namespace methane::device {
 
+class Inspector;
 class Peer;
 
 class Transfer : public Request {
@@ -54,6 +56,7 @@ public:
     }
 
     void cancel() override;
+    bool try_to_cancel();  // under the lock; returns whether it is done
     void explain(Explanation& explanation) const override;
     void destroy() override;
 
@@ -66,6 +69,8 @@ public:
     bool is_synchronous = false;
     bool is_awaited = false;  // by its caller, at once
     bool can_retract = false;
+    bool is_labelled = false;
+    Label label;
     PayloadCompletion payload;
 };
 
@@ -75,22 +80,25 @@ public:
         : Transfer(vci, *its_buffer.type, observer), MatchEntry(wanted), buffer(its_buffer) {}
 
     void cancel() override;
+    bool try_to_cancel();  // under the lock; returns whether it is done
     void explain(Explanation& explanation) const override;
     void destroy() override;
 
     Buffer buffer;
+    Inspector* inspector = nullptr;
     PayloadCompletion payload;
 };
 
 // A message or an offer that came before its receive. The data that came with it lies right behind it.
 struct Arrival : MatchEntry {
-    Arrival(const Envelope& its_envelope, Peer& its_peer, const Offer& its_offer)
-        : MatchEntry(its_envelope), peer(its_peer), offer(its_offer) {}
+    Arrival(const Envelope& its_envelope, Peer& its_peer, const Offer& its_offer, const Label& its_label)
+        : MatchEntry(its_envelope), peer(its_peer), offer(its_offer), label(its_label) {}
 
     std::byte* data() { return reinterpret_cast<std::byte*>(this + 1); }
 
     Peer& peer;
     Offer offer;  // a whole message is like an offer whose pushed data is all here
+    Label label;
 };
 
 }  // namespace methane::device

@@ -61,6 +61,18 @@ Peer& Vci::meet(ProcessId process, int stream) {
     return *(known[process] = &peer_at(process, remote_vci));
 }
 
+std::vector<Transfer*> Vci::transfers_under_way() {
+    std::vector<Transfer*> transfers = ids.all();
+    for (MatchEntry* entry = posted.oldest(); entry; entry = entry->newer)
+        transfers.push_back(static_cast<Receive*>(entry));
+    for (auto& [key, peer] : peers_) {
+        for (Send* send = peer.sends.oldest(); send; send = send->newer) transfers.push_back(send);
+        transfers.push_back(peer.push.receive);
+    }
+    std::erase(transfers, nullptr);
+    return transfers;
+}
+
 bool Vci::send_backlogs() {
     bool sent = false;
     std::erase_if(peers_with_backlog, [&](Peer* peer) {

@@ -7,6 +7,7 @@
 
 #include "base/biased_lock.hpp"
 #include "device/context.hpp"
+#include "device/inspection.hpp"
 #include "device/protocol.hpp"
 #include "shm/inbox.hpp"
 
@@ -19,6 +20,7 @@ class TransferTable {
 public:
     TransferId id_of(Transfer& transfer);
     void forget(TransferId id);
+    const std::vector<Transfer*>& all() const { return transfers_; }  // with nulls
     bool has_transfer_with(const Peer& peer) const;
     // These throw unless `peer` has such a transfer with this id.
     Send& send(TransferId id, const Peer& peer) const { return static_cast<Send&>(find(id, peer, true)); }
@@ -82,6 +84,8 @@ public:
         return true;
     }
     bool is_sending() const { return !peers_with_backlog.empty() || (network && network->is_sending()); }
+    // Those that will yet touch their buffers. A send may be listed twice.
+    std::vector<Transfer*> transfers_under_way();
     bool has_background_work() const { return background_transfers > 0 || is_sending(); }
     void mark_as_background_work(Transfer& transfer) {
         transfer.is_background_work = true;
@@ -98,6 +102,7 @@ public:
     BlockPool<block_size> blocks;  // for transfers and short arrivals
     TransferTable ids;
     std::vector<Peer*> peers_with_backlog;
+    std::list<Memo> memos;
     std::unique_ptr<Network> network;
     std::atomic<bool> is_in_use{false};  // by a team; until then it is not polled
 

@@ -18,8 +18,10 @@ libcore_la_SOURCES += \
     src/mpi/window.cpp src/mpi/window.hpp
 
 libcore_la_SOURCES += \
+    src/mpi/buffer_use.cpp src/mpi/buffer_use.hpp \
     src/mpi/buffered_sends.cpp src/mpi/buffered_sends.hpp \
     src/mpi/generalized_request.hpp \
+    src/mpi/leftovers.cpp src/mpi/leftovers.hpp \
     src/mpi/matched_message.hpp \
     src/mpi/partitioned.cpp src/mpi/partitioned.hpp \
     src/mpi/user_request.cpp src/mpi/user_request.hpp

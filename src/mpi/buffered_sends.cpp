@@ -29,7 +29,7 @@ public:
         if (!place) return false;
 
         pack(data, 0, {place, static_cast<std::size_t>(data.bytes())});
-        if (device::RequestPtr send = device::start_send(comm.team(), bytes_at(place, data.bytes()), to)) {
+        if (device::RequestPtr send = device::start_packed_send(comm.team(), place, data, to)) {
             held_.emplace(place, Held{size, std::move(storage), std::move(send)});
             bytes_held_ += size;
             cursor_ = place + size;

@@ -7,6 +7,7 @@
 #include <mutex>
 #include <thread>
 
+#include "base/checking.hpp"
 #include "base/log.hpp"
 #include "base/settings.hpp"
 #include "coll/collectives.hpp"
@@ -17,6 +18,7 @@
 #include "mpi/buffered_sends.hpp"
 #include "mpi/comm.hpp"
 #include "mpi/comm_from_groups.hpp"
+#include "mpi/leftovers.hpp"
 #include "mpi/profiling.hpp"
 #include "mpi/spawn.hpp"
 #include "pmi/client.hpp"
@@ -114,6 +116,8 @@ void stop_at_exit() {
         rejoin_launcher();
         const device::Job job = device::own_job();
         coll::barrier(*meeting_team({job.first, job.size}, "exit"));
+        if (const std::optional<Error> mismatch = coll::settle_all()) throw Error(*mismatch);
+        if (is_checking) report_leftovers();
         stop_rooms();
     } catch (const std::exception& error) {
         end_job(EXIT_FAILURE, fmt::format("ending MPI after the last session failed: {}", error.what()));
@@ -154,14 +158,16 @@ void remove_user(bool may_stop) {
     if (!std::exchange(state().stops_at_exit, true)) std::atexit(stop_at_exit);
 }
 
-// Collective over the job, and a barrier.
+// Collective over the job, and a barrier. It has a team of its own, as a mismatch may have revoked the
+// world's.
 bool has_any_rank_had_session() {
     std::unique_lock lock(state().mutex);
     const int here = state().has_had_session ? 1 : 0;
     lock.unlock();
     int anywhere = 0;
-    coll::allreduce(Comm::world().team(), {&here, 1, &predefined_type(TypeId::int_)}, &anywhere,
-                    predefined_op(OpId::max));
+    const Ref<device::Team> team = meeting_team(Comm::world().team().members(), "finalize");
+    team->label().set("communicator", Comm::world().name());
+    coll::allreduce(*team, {&here, 1, &predefined_type(TypeId::int_)}, &anywhere, predefined_op(OpId::max));
     return anywhere != 0;
 }
 
@@ -195,7 +201,7 @@ void initialize(ThreadLevel level) {
     current_phase.store(Phase::running, std::memory_order_release);
 }
 
-void finalize() {
+void finalize(const std::function<void(const Error&)>& raise) {
     if (phase() != Phase::running)
         throw Error(
             ErrorClass::other, "it was called {}",
@@ -207,7 +213,13 @@ void finalize() {
     }
     profiling::note_end();
     if (state().users == 1) buffered::detach_all();  // while the receivers still listen
+    coll::note_finalize(Comm::world().team());
     const bool keeps_device = has_any_rank_had_session();
+    // Sessions may go on with their communicators.
+    if (const std::optional<Error> mismatch =
+            keeps_device ? coll::settle(Comm::world().team()) : coll::settle_all())
+        raise(*mismatch);
+    if (is_checking && !keeps_device) report_leftovers();
 
     current_phase.store(Phase::finalized, std::memory_order_release);
     for (Comm* comm : {&Comm::self(), &Comm::world()}) {

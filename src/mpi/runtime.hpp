@@ -6,11 +6,13 @@
 #pragma once
 
 #include <atomic>
+#include <functional>
 #include <optional>
 #include <string>
 #include <string_view>
 
 #include "base/constants.hpp"
+#include "base/error.hpp"
 
 namespace methane::runtime {
 
@@ -32,7 +34,8 @@ inline bool is_running() { return gate() != Gate::closed; }
 
 // Every level is provided as asked, unless a session has started a plug-in that does not support it.
 void initialize(ThreadLevel level);
-void finalize();
+// Mismatched collectives that only show now go to `raise`, while MPI still runs. If that returns, MPI ends.
+void finalize(const std::function<void(const Error&)>& raise = [](const Error& error) { throw error; });
 
 // Returns the level provided. If none is asked for, that is the one in force, or at first the highest.
 ThreadLevel open_session(std::optional<ThreadLevel> level);

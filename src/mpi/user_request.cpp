@@ -2,6 +2,7 @@
 
 #include "device/explanation.hpp"
 #include "device/progress.hpp"
+#include "mpi/buffer_use.hpp"
 
 namespace methane {
 namespace {
@@ -39,6 +40,30 @@ private:
     device::RequestPtr send_;
 };
 
+// Adds to what a send, a receive or a collective does anyway.
+class Watch final : public UserRequest::Behavior {
+public:
+    Watch(std::unique_ptr<Behavior> inner, std::unique_ptr<BufferUse> use)
+        : inner_(inner ? std::move(inner) : std::make_unique<Behavior>()), use_(std::move(use)) {}
+
+private:
+    bool is_persistent() const override { return inner_->is_persistent(); }
+    void start(device::RequestPtr& operation) override {
+        use_->begin();
+        inner_->start(operation);
+    }
+    bool done() override { return inner_->done(); }
+    void explain(device::Explanation& explanation) override { inner_->explain(explanation); }
+    void cancel() override { inner_->cancel(); }
+    void report(device::Status& status) override {
+        use_->end();
+        inner_->report(status);
+    }
+
+    std::unique_ptr<Behavior> inner_;
+    std::unique_ptr<BufferUse> use_;
+};
+
 class NoReceive final : public device::Request {
 public:
     NoReceive() {
@@ -64,6 +89,10 @@ UserRequest UserRequest::persistent(device::RequestPtr operation, Comm* comm) {
 
 UserRequest UserRequest::persistent(std::function<device::RequestPtr()> launch, Comm* comm) {
     return {nullptr, comm, std::make_unique<Relaunch>(std::move(launch))};
+}
+
+void UserRequest::watch(std::unique_ptr<BufferUse> use) {
+    behavior_ = std::make_unique<Watch>(std::move(behavior_), std::move(use));
 }
 
 void UserRequest::Behavior::explain(device::Explanation& explanation) {

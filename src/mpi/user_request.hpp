@@ -8,6 +8,8 @@
 
 namespace methane {
 
+class BufferUse;
+
 // What a request handle stands for. Most are plain: one operation of the device, completed once.
 class UserRequest {
 public:
@@ -41,6 +43,10 @@ public:
     static UserRequest persistent(device::RequestPtr operation, Comm* comm);
     // A persistent request that launches a new operation in each round.
     static UserRequest persistent(std::function<device::RequestPtr()> launch, Comm* comm);
+
+    // Ends `use` when the program hears that the request is complete. A persistent one begins it in each
+    // round.
+    void watch(std::unique_ptr<BufferUse> use);
 
     const device::Request* operation() const { return operation_.get(); }
     Comm* comm() const { return comm_.get(); }

@@ -1,6 +1,7 @@
 // The plain descriptors that the netmod table's collectives and hooks take.
 #pragma once
 
+#include "base/label.hpp"
 #include "netmod/netmod.hpp"
 
 namespace methane::netmod {
@@ -25,6 +26,13 @@ struct Combine {
                   std::byte* result) noexcept;
 };
 
+// A schedule's messages carry `sent` as it is at the time. One that comes with another label than `expected`,
+// or with data of another length, goes to `inspect` first, which may change `sent`.
+struct Labels {
+    Label sent, expected;
+    void (*inspect)(Labels& self, int from, const Label& label, std::size_t bytes) noexcept;
+};
+
 // One rank's part in a small collective. Messages between two ranks with the same context and tag are used
 // in the order in which they were sent, and may arrive before the receiver has started.
 struct Schedule {
@@ -38,6 +46,15 @@ struct Schedule {
     std::span<const Step> steps;
     std::span<std::byte> data;  // equally long on all ranks; empty for a barrier
     const Combine* combine = nullptr;
+    Labels* labels = nullptr;  // without them, messages carry a label of zeros, and none is inspected
+};
+
+// A schedule's message that no step has used yet.
+struct EarlyMessage {
+    std::uint64_t context;
+    int tag, rank;
+    Label label;
+    std::size_t bytes;
 };
 
 // What a netmod is told of a communicator.

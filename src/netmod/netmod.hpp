@@ -10,10 +10,11 @@
 #include <cstdint>
 #include <span>
 #include <string>
+#include <vector>
 
 namespace methane::netmod {
 
-inline constexpr int interface_version = 1;
+inline constexpr int interface_version = 2;
 
 // What a worker has started so far. They show which entries ran.
 struct Counters {
@@ -35,6 +36,7 @@ struct Communicator {};
 
 // These are in collectives.hpp.
 struct Schedule;
+struct EarlyMessage;
 struct CommunicatorSetup;
 struct Reduction;
 struct Collective;
@@ -163,6 +165,10 @@ struct Netmod {
     // The netmod's own collectives. Null: the library's algorithms run over the device's messages.
     // Carries out the partner steps of a small collective. `schedule` lasts until the completion.
     Posted (*run_schedule)(Worker& worker, const Schedule& schedule, Completion& completion) = nullptr;
+    // These two serve to report ranks whose collectives differ. Null: such ranks may wait for ever.
+    std::vector<EarlyMessage> (*list_early)(Worker& worker, std::size_t most) = nullptr;
+    // Fails the context's schedules that wait for a message.
+    void (*end_schedules)(Worker& worker, std::uint64_t context) = nullptr;
 
     // Collectives by the network's own algorithms: all four entries or none. All members open a communicator
     // when they first need it, and start its collectives in the same order. Closing is local, and

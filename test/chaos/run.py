@@ -39,6 +39,7 @@ def settings_for(seed: int, dice: random.Random, corrupt: bool) -> dict[str, str
         {"METHANE_COLL_SHM_DELAY": "0"},
         {"METHANE_COLL_SHM_POOL": "64K", "METHANE_COLL_SHM_SEGMENTS": "4"},
         {"METHANE_VCIS": "1"},
+        {"METHANE_CHECK": "1"},
     ):
         if dice.random() < 0.4:
             settings |= options

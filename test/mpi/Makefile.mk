@@ -11,6 +11,7 @@ MPI_TESTS += test/mpi/one_sided_test test/mpi/one_sided_threads_test test/mpi/wi
 MPI_TESTS += test/mpi/algorithms_test test/mpi/collectives_test test/mpi/collective_plugins_test
 MPI_TESTS += test/mpi/netmod_collectives_test
 MPI_TESTS += test/mpi/progress_test
+MPI_TESTS += test/mpi/check_mode_test test/mpi/mismatch_test
 MPI_TESTS += test/mpi/sessions_test test/mpi/tools_test
 MPI_TESTS += test/mpi/file_model_test test/mpi/files_test
 
@@ -36,6 +37,9 @@ $(MPI_TESTS): | mpiexec $(pkglib_LTLIBRARIES)
 test_mpi_libharness_a_SOURCES += test/mpi/collective_cases.cpp test/mpi/collective_cases.hpp
 test/mpi/collective_cases.o: | include/mpi.h
 test_mpi_collectives_test_SOURCES = test/mpi/collectives_test.cpp examples/collective_plugin.c
+# Some mismatches show only after a rank has waited for a while.
+test/mpi/mismatch_%.log: export RANKS ?= 2 4
+test/mpi/mismatch_%.log: export PATHS ?= shm nodes
 test/mpi/algorithms_%.log: export PATHS ?= shm nodes cyclic netmod
 
 # A sample of what maint/check-networks runs in full.

@@ -4,6 +4,8 @@
 #include <array>
 #include <mutex>
 
+#include "base/log.hpp"
+#include "binding/c/files.hpp"
 #include "binding/c/glue/darg.hpp"
 #include "binding/c/glue/distribution.hpp"
 #include "binding/c/glue/error_class.hpp"
@@ -12,6 +14,8 @@
 #include "binding/c/glue/rank.hpp"
 #include "binding/c/glue/tag.hpp"
 #include "binding/c/glue/window_flavor.hpp"
+#include "binding/c/requests.hpp"
+#include "binding/c/windows.hpp"
 
 namespace methane::abi {
 namespace {
@@ -106,6 +110,19 @@ const Limits& limits() {
                                    .object_name = MPI_MAX_OBJECT_NAME,
                                    .string_tag = MPI_MAX_STRINGTAG_LEN};
     return values;
+}
+
+void report_unfreed_objects() {
+    std::string list;
+    const auto add = [&](std::size_t count, const char* name, const char* plural_name) {
+        if (count > 0) list += fmt::format("{} {}, ", count, count == 1 ? name : plural_name);
+    };
+    for (const c::HandleTable* table :
+         {&c::comm_handles, &c::datatype_handles, &c::errhandler_handles, &c::file_handles, &c::group_handles,
+          &c::info_handles, &c::message_handles, &c::op_handles, &c::window_handles})
+        add(table->count_held(), table->kind().name, table->kind().plural_name);
+    add(c::request_table.count_open(), "request", "requests");
+    if (!list.empty()) log_line("left at the end: {}never freed", list);
 }
 
 }  // namespace methane::abi

@@ -70,6 +70,7 @@ void throw_too_large(Count value) {
 int fail(const char* procedure, MPI_Comm comm) {
     const api::DirectedError error = current_error();
     const Failure failure = failure_of(error, procedure);
+    if (error.has_been_raised) return failure.code;
     const Ref<Comm> owner = error.comm ? error.comm : Ref<Comm>(Handle<Comm>::find(comm));
     return owner && runtime::is_running() ? owner->raise(failure) : raise_without_object(failure);
 }

@@ -37,6 +37,8 @@ public:
             return *object;
         return get_slowly(handle);
     }
+    const Kind& kind() const { return kind_; }
+    std::size_t count_held() const { return slots_.count_open(); }  // predefined objects aside
     AnyHandle null_handle() const { return kind_.null_handle; }
 
     int acquire(const RefCounted& object, Hold hold);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "binding/arguments.hpp"
+#include "binding/buffer_checks.hpp"
 #include "binding/c/any_handle.hpp"
 #include "binding/c/slot_table.hpp"
 #include "mpi/user_request.hpp"
@@ -24,10 +25,17 @@ template <typename... Parts>
     return AnyHandle(static_cast<int>(handle));
 }
 
+[[gnu::noinline]] inline MPI_Request add_unbundled(device::RequestPtr&& operation, Comm* comm,
+                                                   bool is_persistent) {
+    return add_request(api::unbundle(std::move(operation), comm, is_persistent));
+}
+
 struct Request {
     using Core = device::RequestPtr;
     [[gnu::always_inline]] static MPI_Request out(Core&& operation, Comm* comm = nullptr) {
         if (!operation) return finished_request;
+        if (is_checking) [[unlikely]]
+            return add_unbundled(std::move(operation), comm, false);
         return add_request(std::move(operation), comm);
     }
 };
@@ -35,7 +43,7 @@ struct Request {
 struct PersistentRequest {
     using Core = device::RequestPtr;
     static MPI_Request out(Core&& operation, Comm* comm) {
-        return add_request(UserRequest::persistent(std::move(operation), comm));
+        return add_unbundled(std::move(operation), comm, true);
     }
 };
 

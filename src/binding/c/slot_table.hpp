@@ -55,6 +55,14 @@ public:
         closed.next_free = std::exchange(home.first_free, successor);
     }
 
+    // Linear in the most slots that were ever in use.
+    std::size_t count_open() const {
+        std::size_t count = 0;
+        for (std::uint32_t index = 0; index < capacity && chunk_of(index); ++index)
+            count += slot(index).key.load(std::memory_order_relaxed) % capacity == index ? 1 : 0;
+        return count;
+    }
+
     bool has_prefix(std::uint32_t handle) const {
         return (handle & ~generation_mask) / capacity == prefix_ / capacity;
     }

@@ -102,7 +102,7 @@ Task offload(View view, netmod::Collective collective, Input input, Buffer outpu
         const device::NetworkAccess network(*view.call().team());
         outcome.posted(communicator.table.start_collective(*communicator.handle, collective, outcome));
     }
-    co_await view.until(outcome);
+    co_await view.until(outcome, Wait::Cause::netmod);
     outcome.report_to(view.call());
     if (!only_reads) packed.store();
 }

@@ -1,4 +1,5 @@
 // Turns the shared partner schedules into plain steps for the netmod.
+#include "coll/agreement/witness.hpp"
 #include "coll/netmod/module.hpp"
 #include "coll/netmod/outcome.hpp"
 #include "coll/schedules/butterfly.hpp"
@@ -72,6 +73,24 @@ struct OpOnBytes : netmod::Combine {
     Buffer model;
 };
 
+struct WitnessedLabels : netmod::Labels {
+    WitnessedLabels(Witness& its_witness, std::uint64_t its_context, const Buffer& its_room)
+        : netmod::Labels{its_witness.outgoing_stamp().signature.label(), its_witness.expected, pass_on},
+          witness(its_witness),
+          context(its_context),
+          room(its_room) {}
+
+    static void pass_on(netmod::Labels& labels, int from, const Label& label, std::size_t bytes) noexcept {
+        auto& self = static_cast<WitnessedLabels&>(labels);
+        self.witness.inspect({{self.context, from, 0}, label, static_cast<Count>(bytes), self.room});
+        self.sent = self.witness.outgoing_stamp().signature.label();
+    }
+
+    Witness& witness;
+    std::uint64_t context;
+    Buffer room;
+};
+
 Task run_plan(View view, Plan plan, Buffer data, const Op* op) {
     device::Team& team = *view.call().team();
     const Subteam& ranks = view.subteam();
@@ -79,12 +98,14 @@ Task run_plan(View view, Plan plan, Buffer data, const Op* op) {
     packed.load();
     const OpOnBytes combine(op, data);
     Vector<netmod::Step> steps(plan.size());
-    const netmod::Schedule schedule{.context = team.context().in(ranks.lane()),
+    WitnessedLabels labels(view.call().witness(), team.context().in(ranks.lane()), packed.bytes());
+    const netmod::Schedule schedule{.context = labels.context,
                                     .tag = view.tag(),
                                     .rank = ranks.team_rank(view.rank()),
                                     .steps = steps,
                                     .data = span_of(packed.bytes()),
-                                    .combine = &combine};
+                                    .combine = &combine,
+                                    .labels = &labels};
     NetmodOutcome outcome;
     {
         const device::NetworkAccess network(team);
@@ -95,7 +116,7 @@ Task run_plan(View view, Plan plan, Buffer data, const Op* op) {
         }
         outcome.posted(device::active_netmod()->run_schedule(network.worker(), schedule, outcome));
     }
-    co_await view.until(outcome);
+    co_await view.until(outcome, Wait::Cause::netmod);
     outcome.report_to(view.call());
     // A root's buffer may be read-only.
     const bool receives = !plan.empty() && plan[0].from != nobody;

@@ -3,6 +3,7 @@ libcore_la_SOURCES += \
     src/coll/node/batons.hpp \
     src/coll/node/board.cpp src/coll/node/board.hpp \
     src/coll/node/by_messages.cpp src/coll/node/by_messages.hpp \
+    src/coll/node/diary.cpp src/coll/node/diary.hpp \
     src/coll/node/fold.cpp src/coll/node/fold.hpp \
     src/coll/node/layout.hpp \
     src/coll/node/moving.cpp \

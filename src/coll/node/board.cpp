@@ -26,6 +26,7 @@ Board::Board(const View& view, const Grant& grant, const Geometry& geometry, int
       lease_(grant),
       memory_(lease_.memory()),
       seats_(seats_of(memory_)),
+      diary_(view, memory_, grant.first_step),
       rank_(view.rank()),
       size_(view.size()),
       next_step_(grant.first_step),
@@ -99,14 +100,19 @@ bool Board::can_a_mate_run() const {
 // Yielding to ranks that are stuck too only costs context switches, so the last rank of a CPU to get stuck
 // keeps it for a while.
 void Board::wait_with_progress(Awaited awaited) const {
-    if (mates_.empty()) return device::wait_until(&vci_, awaited);
+    const auto is_over = [&] {
+        if (diary_.ledger.is_revoked()) [[unlikely]]
+            diary_.ledger.abandon_call();
+        return awaited();
+    };
+    if (mates_.empty()) return device::wait_until(&vci_, is_over);
     constexpr int most_spins = 1000;
     Seat& seat = seats_[rank_];
     seat.awaited_step.store(awaited.step, std::memory_order_relaxed);
     seat.awaited_word.store(reinterpret_cast<const std::byte*>(awaited.word) - memory_,
                             std::memory_order_relaxed);
     device::Waiter waiter(&vci_);
-    for (int spins = 0; !awaited();) {
+    for (int spins = 0; !is_over();) {
         if (spins < most_spins && !can_a_mate_run()) {
             ++spins;
             cpu_relax();

@@ -9,6 +9,7 @@
 
 #include "coll/node/arena.hpp"
 #include "coll/node/batons.hpp"
+#include "coll/node/diary.hpp"
 #include "coll/schedules/ranks.hpp"
 #include "coll/view.hpp"
 
@@ -49,8 +50,13 @@ public:
     // The most that each part of a post may hold, if it has one for every rank or just one. It may be 0.
     Count longest_part(bool one_for_each) const { return one_for_each ? longest_share_ : longest_post_; }
 
-    // Returns the first of a call's steps.
-    Step begin(Count steps) { return std::exchange(next_step_, next_step_ + steps); }
+    Diary& diary() { return diary_; }
+
+    // Follows Diary::enter(). Returns the first of a call's steps.
+    Step begin(Count steps, unsigned manner = 0) {
+        diary_.begin(next_step_, steps, manner);
+        return std::exchange(next_step_, next_step_ + steps);
+    }
     // The same, for two ranks that read all that the other posts. They can pass batons, and call take_baton()
     // after reading.
     Step begin_as_pair(Count steps, bool posts, bool reads) {
@@ -77,8 +83,11 @@ public:
         return as_pair && buffer_batons_.any() ? buffer_batons_.take() : take_from_pool(step, bytes);
     }
     void publish(Cell& cell, Step step, const Post& post, Range readers) const {
-        cell.place = static_cast<std::uint32_t>((post.data - memory_) / std::size_t{post_alignment});
-        cell.part_bytes = static_cast<std::uint32_t>(post.part_bytes);
+        const bool is_outside = post.data != cell.payload;
+        if (is_outside)
+            cell.place = static_cast<std::uint32_t>((post.data - memory_) / std::size_t{post_alignment});
+        cell.check = diary_.check();
+        cell.length = static_cast<std::uint32_t>(post.part_bytes) << 1 | (is_outside ? 1 : 0);
         cell.step.store(step, std::memory_order_release);
         wake(readers);
     }
@@ -94,13 +103,29 @@ public:
     }
     Cell& common_cell(Step step) const { return header_of(memory_).common_cells[step % cells_per_seat]; }
     // Once the cell shows the step.
-    Post post_in(const Cell& cell) const { return {memory_ + cell.place * post_alignment, cell.part_bytes}; }
+    Post post_in(Cell& cell) const {
+        return {cell.length % 2 != 0 ? memory_ + cell.place * post_alignment : cell.payload, cell.length / 2};
+    }
+    // Likewise. If the poster is out of step with this rank, the wait that it returns ends the call.
+    Awaited vet(Witness& witness, int poster, const Cell& cell) {
+        if (diary_.agrees_with(cell) || diary_.hear(witness, poster, cell)) [[likely]]
+            return {};
+        return {&cell.step, ~Step{0}};
+    }
+    // How much of what was sent has room.
+    Count fitting(Witness& witness, int poster, Count sent, Count room) {
+        if (sent != room) [[unlikely]]
+            diary_.hear_of_length(witness, poster, sent, room);
+        return std::min(sent, room);
+    }
     Post post_of(int rank, Step step) const { return post_in(cell(rank, step)); }
     // Drops from the front of `sources` this rank and those that have posted. Returns the wait for the next.
-    Awaited first_missing(Range& sources, Step step) const {
+    Awaited first_missing(Witness& witness, Range& sources, Step step) {
         for (; sources.size > 0; ++sources.first, --sources.size) {
-            const Awaited post{&cell(sources.first, step).step, step};
-            if (sources.first != rank_ && !post()) return post;
+            if (sources.first == rank_) continue;
+            const Cell& posted = cell(sources.first, step);
+            if (const Awaited post{&posted.step, step}; !post()) return post;
+            if (const Awaited never = vet(witness, sources.first, posted)) return never;
         }
         return {};
     }
@@ -121,6 +146,7 @@ public:
         for (spins = is_crowded_ ? 0 : spins; spins > 0 && !awaited(); --spins) cpu_relax();
         return spins > 0;
     }
+    // For blocking calls. It throws if the team is revoked.
     void wait(Awaited awaited) const {
         constexpr int spins = 128;  // a few microseconds, in which nothing else makes progress
         if (!wait_briefly(awaited, spins)) wait_with_progress(awaited);
@@ -141,6 +167,7 @@ private:
     Lease lease_;
     std::byte* memory_;
     Seat* seats_;
+    Diary diary_;
     int rank_, size_;
     Step next_step_, all_finished_;
     Count longest_post_, longest_share_;

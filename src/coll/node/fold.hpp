@@ -9,7 +9,7 @@ namespace methane::coll::node {
 
 // The posts of one step, as the operands of a reduction.
 struct Operands {
-    const Board& board;
+    Board& board;
     Call& call;
     Step step;
     int number;        // they are those of the first ranks
@@ -19,8 +19,7 @@ struct Operands {
 
     const std::byte* of(int rank) const {
         const Post post = board.post_of(rank, step);
-        if (post.part_bytes != part_bytes) [[unlikely]]
-            report_length(call, rank, post.part_bytes, part_bytes);
+        board.fitting(call.witness(), rank, post.part_bytes, part_bytes);
         return post.part(rank < board.rank() ? part_of_earlier_ranks : part_of_later_ranks);
     }
 };

@@ -25,11 +25,25 @@ struct alignas(cache_line) Cell {
     static constexpr Count capacity = 48;
 
     std::atomic<Step> step;
-    std::uint32_t place;       // of the data, from the board's start, in units of post_alignment
-    std::uint32_t part_bytes;  // a post has one part, or one for each reader
-    alignas(post_alignment) std::byte payload[capacity];
+    std::uint32_t check;  // see diary.hpp
+    // The bytes of a part, doubled, plus 1 if the data is outside. A post has one part, or one for each
+    // reader.
+    std::uint32_t length;
+    union {
+        alignas(post_alignment) std::byte payload[capacity];
+        std::uint32_t place;  // of data outside, from the board's start, in units of post_alignment
+    };
 };
 static_assert(sizeof(Cell) == cache_line);
+
+// From `step` on, a rank's calls had this signature. Others may read it while it is overwritten.
+struct Note {
+    std::atomic<Step> step;
+    std::atomic<std::uint64_t> number;  // of the first of those calls
+    std::atomic<std::uint64_t> label[3];
+};
+// A rank that is ahead by all its cells has not yet overwritten the note that the slowest needs.
+inline constexpr std::uint64_t notes_per_seat = 2 * cells_per_seat + 8;
 
 // Only its owner writes to it.
 struct Seat {
@@ -39,6 +53,11 @@ struct Seat {
     alignas(sharing_distance) std::atomic<std::uint64_t> awaited_word;
     std::atomic<Step> awaited_step;
     alignas(sharing_distance) Cell cells[cells_per_seat];
+    // Others read these only when a check fails, or when they leave. A tenancy is named by its first step.
+    std::atomic<std::uint64_t> last_digest;
+    std::atomic<Step> closed_tenancy;
+    std::atomic<std::uint64_t> notes_made;
+    Note notes[notes_per_seat];
 };
 
 struct Header {

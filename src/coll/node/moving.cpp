@@ -103,8 +103,9 @@ public:
     void read(Count piece, Step step) const {
         for_each_source(step, [&](int source, const std::byte* data, Count sent) {
             const Buffer block = flow_.receive[source];
-            copy_out(data, block, pieces_.start(piece),
-                     fitting(view_.call(), source, sent, pieces_.length(piece, block.bytes())));
+            copy_out(
+                data, block, pieces_.start(piece),
+                board_.fitting(view_.call().witness(), source, sent, pieces_.length(piece, block.bytes())));
         });
     }
 
@@ -164,7 +165,8 @@ public:
             const Buffer block = flow_.receive[source];
             if (prefix_ > 0) std::memcpy(&sent, data, sizeof sent);
             if (sent > most_bytes_) return messages_.push_back(view_.post_receive(block, source));
-            copy_out(data + prefix_, block, 0, fitting(view_.call(), source, sent, block.bytes()));
+            copy_out(data + prefix_, block, 0,
+                     board_.fitting(view_.call().witness(), source, sent, block.bytes()));
         });
     }
 

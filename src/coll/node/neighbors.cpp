@@ -69,16 +69,19 @@ private:
 
     Awaited read(int source, const Buffer& block) {
         if (source == board_.rank()) {
-            fitting(view_.call(), source, job_.send.first.bytes(), block.bytes());
+            board_.fitting(view_.call().witness(), source, job_.send.first.bytes(), block.bytes());
             copy_whole(job_.send.first, block);
         }
         if (!is_another_rank(source)) return {};
-        if (const Awaited posted{&board_.cell(source, step_).step, step_}; !posted()) return posted;
+        Range missing{source, 1};
+        if (const Awaited posted = board_.first_missing(view_.call().witness(), missing, step_))
+            return posted;
         const Post post = board_.post_of(source, step_);
         if (post.part_bytes > most_bytes_) {
             messages_.push_back(view_.post_receive(block, source));
         } else {
-            copy_out(post.data, block, 0, fitting(view_.call(), source, post.part_bytes, block.bytes()));
+            copy_out(post.data, block, 0,
+                     board_.fitting(view_.call().witness(), source, post.part_bytes, block.bytes()));
         }
         return {};
     }

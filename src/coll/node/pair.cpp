@@ -20,6 +20,16 @@ Post guessing(const Post& post, const Post& guess) {
     return post;
 }
 
+// For a post with another check or length than expected. Null if that is no error.
+[[gnu::cold, gnu::noinline]] std::unique_ptr<Error> object_to(Board& board, int poster, Cell& cell,
+                                                              Count room) {
+    Ledger& ledger = board.diary().ledger;
+    Witness witness(ledger, ledger.latest(), ledger.next() - 1);
+    if (board.vet(witness, poster, cell)) ledger.abandon_call();
+    board.fitting(witness, poster, board.post_in(cell).part_bytes, room);
+    return witness.has_failed() ? std::make_unique<Error>(witness.error()) : nullptr;
+}
+
 class Pair {
 public:
     explicit Pair(Subteam& ranks) : board_(ranks.size() == 2 ? Tenancy::board_of(ranks) : nullptr) {}
@@ -31,12 +41,14 @@ public:
     int other() const { return 1 - me(); }
 
     // Posts `outgoing` unless it is null, calls `meanwhile`, and if this rank `reads`, passes the other's
-    // post to `use`, which returns whether it had an acceptable length.
+    // post to `use`.
     template <typename Meanwhile, typename Use>
     void trade(const ConstBuffer* outgoing, bool reads, Count expected, bool may_guess,
                const Meanwhile& meanwhile, const Use& use) const {
         Board& board = *board_;
         const int me = this->me(), other = this->other();
+        const Ledger& ledger = board.diary().ledger;
+        board.diary().enter(ledger.latest(), ledger.latest(), ledger.next() - 1);
         const Step step = board.begin_as_pair(1, outgoing != nullptr, reads);
         std::byte* const baton = may_guess ? board.last_baton_given() : nullptr;
         if (outgoing) {
@@ -54,20 +66,21 @@ public:
         board.note_all_finished(step - 1);
         const Post post =
             guessing(board.post_in(cell), {expected > Cell::capacity ? baton : cell.payload, expected});
-        const bool is_acceptable = use(post);
+        std::unique_ptr<Error> error;
+        if (!board.diary().agrees_with(cell) || post.part_bytes != expected) [[unlikely]]
+            error = object_to(board, other, cell, expected);
+        use(post);
         board.take_baton(post);
         board.finish(step);
-        if (!is_acceptable) [[unlikely]]
-            throw wrong_length(other, post.part_bytes, expected);
+        if (error) [[unlikely]]
+            throw Error(*error);
     }
 
     template <typename Meanwhile>
     void move(const ConstBuffer* outgoing, const Buffer* incoming, const Meanwhile& meanwhile) const {
         const Count room = incoming ? incoming->bytes() : 0;
-        trade(outgoing, incoming != nullptr, room, true, meanwhile, [&](const Post& post) {
-            copy_out(post.data, *incoming, 0, std::min(post.part_bytes, room));
-            return post.part_bytes <= room;
-        });
+        trade(outgoing, incoming != nullptr, room, true, meanwhile,
+              [&](const Post& post) { copy_out(post.data, *incoming, 0, std::min(post.part_bytes, room)); });
     }
 
     void fold(const ConstBuffer* outgoing, bool folds, const basic::Reduction& job) const {
@@ -79,7 +92,6 @@ public:
             job.op->combine(is_first ? job.input.address : post.data,
                             is_first ? post.data : job.input.address, job.result.address, job.input.count,
                             *job.input.type);
-            return post.part_bytes == bytes;
         });
     }
 
@@ -99,7 +111,7 @@ bool can_fold(const Pair& pair, const ConstBuffer& input, const Parameters& para
     const Pair pair(ranks);
     if (!pair.takes_in_one_step(0, parameters)) return false;
     const ConstBuffer empty;
-    pair.trade(&empty, true, 0, true, Pair::nothing, [](const Post&) { return true; });
+    pair.trade(&empty, true, 0, true, Pair::nothing, [](const Post&) {});
     return true;
 }
 

@@ -216,7 +216,7 @@ public:
           call_(view.call()),
           job_{job.input, job.result, job.op},
           pieces_(job.input.count, job.input.type->size(), board.longest_part(false)),
-          first_(board.begin(pieces_.number)) {}
+          first_(board.begin(pieces_.number, by_arrival_ ? 2 : 1)) {}
 
     Awaited advance() {
         for (; piece_ < pieces_.number; ++piece_, phase_ = Phase::contributing) {
@@ -249,13 +249,13 @@ private:
         if (!by_arrival_ || input.bytes() > 0)
             post(board_.cell(board_.rank(), step), step, input, {0, by_arrival_ ? 0 : 1});
         phase_ = (by_arrival_ ? board_.arrive() : board_.rank() == 0) ? Phase::folding : Phase::waiting;
-        missing_ = by_arrival_ ? Range{} : board_.everyone();
+        missing_ = by_arrival_ && input.bytes() == 0 ? Range{} : board_.everyone();
         return {};
     }
 
     Awaited fold_and_release(Step step) {
         const Buffer result = pieces_.of(job_.result, piece_);
-        if (const Awaited post = board_.first_missing(missing_, step)) return post;
+        if (const Awaited post = board_.first_missing(call_.witness(), missing_, step)) return post;
         board_.note_all_finished(step - 1);
         if (const Awaited room = board_.make_room(step, result.bytes())) return room;
         fold({board_, call_, step, board_.size(), result.bytes()},
@@ -265,14 +265,11 @@ private:
     }
 
     Awaited take_result(Step step) const {
-        const Cell& cell = board_.common_cell(step);
+        Cell& cell = board_.common_cell(step);
         if (const Awaited release{&cell.step, step}; !release()) return release;
+        if (const Awaited never = board_.vet(call_.witness(), Diary::unknown_poster, cell)) return never;
         const Buffer result = pieces_.of(job_.result, piece_);
         const Post post = board_.post_in(cell);
-        if (post.part_bytes != result.bytes()) [[unlikely]]
-            call_.fail(Error(post.part_bytes > result.bytes() ? ErrorClass::truncate : ErrorClass::count,
-                             "the ranks' counts differ: the result has {} bytes, and this rank expects {}",
-                             post.part_bytes, result.bytes()));
         copy_out(post.data, result, 0, std::min(post.part_bytes, result.bytes()));
         return {};
     }

@@ -60,6 +60,7 @@ public:
     template <typename Job>
     Relay(Board& board, const View& view, const Job& job, const Parameters& parameters)
         : board_(board),
+          witness_(view.call().witness()),
           pattern_(board, view, job, parameters),
           first_(begin()),
           missing_(pattern_.contacts.sources) {}
@@ -107,7 +108,7 @@ private:
     Awaited read() {
         const Step step = first_ + read_;
         const Range sources = pattern_.contacts.sources;
-        if (const Awaited post = board_.first_missing(missing_, step)) return post;
+        if (const Awaited post = board_.first_missing(witness_, missing_, step)) return post;
         pattern_.read(read_++, step);
         if (board_.is_pair() && others_in(sources) > 0)
             board_.take_baton(board_.post_of(1 - board_.rank(), step));
@@ -118,6 +119,7 @@ private:
     }
 
     Board& board_;
+    Witness& witness_;
     Pattern pattern_;
     Step first_;
     Count posted_ = 0, read_ = 0;

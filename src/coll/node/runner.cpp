@@ -22,19 +22,27 @@ Tenancy::Tenancy(const View& view) : calls_until_asking_(*settings_of(view).shm_
 // Asking is a bcast, which pays at once for a call of many bytes or ranks.
 bool Tenancy::is_time_to_ask(const Shape& shape) {
     constexpr Count bytes_worth_a_call = 4 * kibibyte, ranks_worth_a_call = 16;
-    calls_until_asking_ -= 1 + shape.bytes / bytes_worth_a_call + shape.ranks / ranks_worth_a_call;
-    return calls_until_asking_ < 0;
+    calls_until_asking_ -= 1 + shape.ranks / ranks_worth_a_call;
+    // Bytes are not added up, or ranks that once gave different sizes would ask in different calls.
+    return calls_until_asking_ < shape.bytes / bytes_worth_a_call;
 }
 
 Task Tenancy::ask_for_board(View view) {
     constexpr Count most_doublings = 10;
     const CollectiveSettings& settings = settings_of(view);
     const Geometry geometry{view.size(), *settings.shm_pool / pool_chunk * pool_chunk};
-    Grant grant;
+    // A rank that gave another size may not be asking, and its data must not pass for a grant.
+    constexpr std::uint64_t seal = 0x6472616f62'9e3779;
+    struct {
+        Grant grant;
+        std::uint64_t seal = 0;
+    } sealed;
+    Grant& grant = sealed.grant;
     if (view.rank() == 0)
-        grant = lend_board(*view.call().team(), geometry, view.call().form() == Form::persistent);
-    const Bcast announcement{bytes_at(&grant, sizeof grant), 0};
+        sealed = {lend_board(*view.call().team(), geometry, view.call().form() == Form::persistent), seal};
+    const Bcast announcement{bytes_at(&sealed, sizeof sealed), 0};
     co_await by_messages(view, announcement);
+    if (sealed.seal != seal) co_return;
     if (grant) {
         board_.emplace(view, grant, geometry, static_cast<int>(*settings.shm_segments));
     } else {
@@ -44,16 +52,6 @@ Task Tenancy::ask_for_board(View view) {
 
 Task wait_for(const View& view, Transfers& messages) {
     return messages.empty() ? Task() : wait_for_all(view, std::move(messages));
-}
-
-Error wrong_length(int sender, Count sent, Count expected) {
-    return Error(sent > expected ? ErrorClass::truncate : ErrorClass::count,
-                 "rank {} of this node sent {} bytes where this rank has room for {}", sender, sent,
-                 expected);
-}
-
-void report_length(Call& call, int sender, Count sent, Count expected) {
-    call.fail(wrong_length(sender, sent, expected));
 }
 
 }  // namespace methane::coll::node

@@ -47,6 +47,10 @@ bool fits(const Board& board, const Job& job) {
     }
 }
 
+inline void enter(Board& board, const Witness& witness) {
+    board.diary().enter(witness.stamp, witness.outgoing_stamp(), witness.number);
+}
+
 // Suspending a call and resuming it costs about as much as this.
 inline constexpr int spins_before_suspending = 16;
 
@@ -60,6 +64,7 @@ template <typename Routine, typename Job>
         co_await by_messages(view, job);
         co_return;
     }
+    enter(*board, view.call().witness());
     Routine routine(*board, view, job, parameters);
     while (Awaited awaited = routine.advance()) {
         if (!board->wait_briefly(awaited, spins_before_suspending)) co_await view.until(awaited);
@@ -74,20 +79,10 @@ template <typename Routine, typename Job>
         call.waits_in_place() && call.has_turn() ? Tenancy::board_of(view.subteam()) : nullptr;
     if (!board || !fits(*board, job)) [[unlikely]]
         return run_suspending<Routine>(view, job, parameters);
+    enter(*board, call.witness());
     Routine routine(*board, view, job, parameters);
     while (const Awaited awaited = routine.advance()) board->wait(awaited);
     return routine.conclude();
-}
-
-[[gnu::cold]] Error wrong_length(int sender, Count sent, Count expected);
-// Fails the call, which goes on so that the other ranks do not hang.
-void report_length(Call& call, int sender, Count sent, Count expected);
-
-// How much of what was sent has room.
-inline Count fitting(Call& call, int sender, Count sent, Count room) {
-    if (sent > room) [[unlikely]]
-        report_length(call, sender, sent, room);
-    return std::min(sent, room);
 }
 
 // For conclude(). It takes the messages over.

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "base/settings.hpp"
+#include "coll/agreement/signature.hpp"
 #include "coll/plugins.hpp"
 #include "coll/selection/catalog.hpp"
 
@@ -84,6 +85,9 @@ Policy::Policy(ThreadLevel level, Tuning tuning, Hints hints)
         const int index = static_cast<int>(collective);
         add_named(collective, settings().collectives.algorithms[index], Origin::setting);
         add_named(collective, values_.algorithms[index], Origin::hint);
+        // These send each block as a message of its own, whose type signature can then be checked.
+        if (*settings().check && has_private_blocks(collective))
+            add(collective, generic_rules(), Origin::check);
         add(collective, rule_set.rules, Origin::rule_set);
         for (const Module& module : modules()) add(collective, module.rules, Origin::module, &module);
         add(collective, generic_rules(), Origin::generic);
@@ -152,8 +156,15 @@ std::optional<int> Policy::bid(const Module& module, const Shape& ranks) const {
     return &module == named_module_ ? std::optional(100) : std::nullopt;
 }
 
+std::uint16_t Policy::hints_hash() const {
+    std::size_t sum = 0;
+    for (const auto& [key, value] : hints_)
+        sum += std::hash<std::string>{}(key + '=' + lower_case(trimmed(value)));
+    return hints_.empty() ? 0 : 1 + sum % UINT16_MAX;
+}
+
 std::string Policy::fingerprint() const {
-    std::string all;
+    std::string all = *settings().check ? "checked\n" : "";
     for (const Setting* setting : list_.all())
         all += lower_case(settings().find(setting->name())->text()) + '\n';
     for (const Module& module : modules())

@@ -13,7 +13,7 @@
 namespace methane::coll {
 
 // Who asks for an algorithm, strongest first.
-enum class Origin { setting, hint, tuning_file, rule_set, crossover, module, generic };
+enum class Origin { setting, hint, check, tuning_file, rule_set, crossover, module, generic };
 
 struct Candidate {
     Rule rule;
@@ -46,6 +46,8 @@ public:
     }
     // Equal in two processes that would choose alike.
     std::string fingerprint() const;
+    // Zero only without hints. Their order and letter case do not count.
+    std::uint16_t hints_hash() const;
 
     using Tuning = std::shared_ptr<const std::vector<TunedRule>>;
     Policy(ThreadLevel level, Tuning tuning, Hints hints);

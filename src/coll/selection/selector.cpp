@@ -90,9 +90,14 @@ const Candidate& Selector::pick(const Shape& shape, bool is_stage, std::vector<s
         const bool fits = applies(algorithm, visible);
         if (fits && (candidate->module || policy_.allows(algorithm))) return *candidate;
         if (!passed_over || candidate->origin == Origin::generic) continue;
+        Shape with_board = visible;
+        with_board.facts = visible.facts | (ranks_.facts & Fact::shared_memory);
         const std::string why = fits ? "its module does not support this thread level"
                                 : applies(algorithm, shape)
                                     ? "it groups by placement, and associativity is off"
+                                : applies(algorithm, with_board)
+                                    ? "the ranks have no board in shared memory for this call: they take one "
+                                      "after METHANE_COLL_SHM_DELAY short calls, if one is free"
                                     : refusal(algorithm, visible);
         passed_over->push_back(fmt::format("{}, from {}: {}", text_of(*candidate->choice),
                                            source_of(*candidate, shape.collective), why));
@@ -120,6 +125,7 @@ std::string Selector::source_of(const Candidate& candidate, Collective collectiv
     switch (candidate.origin) {
         case Origin::setting: return setting;
         case Origin::hint: return "the info key " + lower_case(setting);
+        case Origin::check: return settings().check.name();
         case Origin::tuning_file:
             return fmt::format("line {} of {}", candidate.line, *settings().tuning_file);
         case Origin::rule_set: return fmt::format("the rule set {}", *policy_.values().rules);

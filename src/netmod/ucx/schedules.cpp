@@ -35,6 +35,27 @@ Posted Schedules::run(const Schedule& schedule, Completion& completion) {
     return Posted::pending;
 }
 
+std::vector<EarlyMessage> Schedules::list_early(std::size_t most) const {
+    std::vector<EarlyMessage> messages;
+    for (const auto& [origin, labelled] : early_) {
+        if (messages.size() == most) break;
+        messages.push_back({origin.context, origin.tag, origin.rank, read_as<Label>(labelled.data()),
+                            labelled.size() - sizeof(Label)});
+    }
+    return messages;
+}
+
+void Schedules::end_all(std::uint64_t context) {
+    auto waiter = waiting_.lower_bound({context, INT32_MIN, INT32_MIN});
+    while (waiter != waiting_.end() && waiter->first.context == context) {
+        Run& run = *waiter->second;
+        waiter = waiting_.erase(waiter);
+        run.step = run.schedule.steps.size();
+        run.failure = "the collective was given up";
+        finish_if_over(run);
+    }
+}
+
 // Takes steps until one has to wait.
 void Schedules::advance(Run& run) {
     const Schedule& schedule = run.schedule;
@@ -64,8 +85,10 @@ void Schedules::send(Run& run, Endpoint& to) {
     packet.run = &run;
     const Origin origin{schedule.context, schedule.tag, schedule.rank};
     std::memcpy(packet.bytes, &origin, sizeof origin);
-    std::ranges::copy(schedule.data, packet.bytes + sizeof origin);
-    const Bytes message(packet.bytes, sizeof origin + schedule.data.size());
+    const Label label = schedule.labels ? schedule.labels->sent : Label{};
+    std::memcpy(packet.bytes + sizeof origin, &label, sizeof label);
+    std::ranges::copy(schedule.data, packet.bytes + sizeof origin + sizeof label);
+    const Bytes message(packet.bytes, sizeof origin + sizeof label + schedule.data.size());
     if (worker_.send_tagged(static_cast<UcxEndpoint&>(to), message, schedule_tag, packet) == Posted::done) {
         allocator_.deallocate_object(&packet);
     } else {
@@ -82,6 +105,7 @@ void Schedules::sent(Packet& packet, const char* failure) {
 }
 
 void Schedules::arrived(Bytes message) {
+    if (message.size() < sizeof(Origin) + sizeof(Label)) return;  // no rank sends that
     const auto origin = read_as<Origin>(message.data());
     const Bytes incoming = message.subspan(sizeof origin);
     const auto waiter = oldest(waiting_, origin);
@@ -98,8 +122,13 @@ void Schedules::arrived(Bytes message) {
 }
 
 // A mismatch does not stop the run, as its peers would hang.
-void Schedules::use(Run& run, Bytes incoming) {
+void Schedules::use(Run& run, Bytes labelled) {
     const Schedule& schedule = run.schedule;
+    const auto label = read_as<Label>(labelled.data());
+    const Bytes incoming = labelled.subspan(sizeof label);
+    if (Labels* labels = schedule.labels;
+        labels && (label != labels->expected || incoming.size() != schedule.data.size()))
+        labels->inspect(*labels, schedule.steps[run.step].from, label, incoming.size());
     if (incoming.size() != schedule.data.size()) {
         run.failure = Schedule::lengths_differ;
         return;

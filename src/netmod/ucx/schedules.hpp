@@ -17,9 +17,11 @@ public:
     explicit Schedules(UcxWorker& worker);
 
     Posted run(const Schedule& schedule, Completion& completion);
+    std::vector<EarlyMessage> list_early(std::size_t most) const;
+    void end_all(std::uint64_t context);
 
 private:
-    // Leads each message.
+    // Leads each message. A label follows, and then the data.
     struct Origin {
         std::uint64_t context;
         int tag, rank;
@@ -40,14 +42,14 @@ private:
     struct Packet : Completion {
         Schedules* owner;
         Run* run;
-        std::byte bytes[sizeof(Origin) + Schedule::most_bytes];
+        std::byte bytes[sizeof(Origin) + sizeof(Label) + Schedule::most_bytes];
     };
 
     void advance(Run& run);
     void send(Run& run, Endpoint& to);
     void sent(Packet& packet, const char* failure);
     void arrived(Bytes message);
-    static void use(Run& run, Bytes incoming);
+    static void use(Run& run, Bytes labelled);
     void finish_if_over(Run& run);
 
     UcxWorker& worker_;

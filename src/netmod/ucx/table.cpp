@@ -73,6 +73,8 @@ constexpr Netmod table = {
     .flush_endpoint = flush_endpoint,
     .flush_worker = flush_worker,
     .run_schedule = run_schedule,
+    .list_early = [](Worker& worker, std::size_t most) { return own(worker).schedules().list_early(most); },
+    .end_schedules = [](Worker& worker, std::uint64_t context) { own(worker).schedules().end_all(context); },
 #ifdef METHANE_WITH_UCC
     .open_communicator = open_communicator,
     .close_communicator = close_communicator,

@@ -1,0 +1,253 @@
+#include "coll/agreement/auditor.hpp"
+
+#include <algorithm>
+#include <mutex>
+
+#include "device/progress.hpp"
+
+namespace methane::coll {
+namespace {
+
+using device::Lane;
+
+// Long enough to be rare in a healthy job, and ahead of the search for a deadlock, which would say less.
+constexpr Clock::duration patience = 400ms;
+
+enum MemoTag { question_tag, revocation_tag };
+
+struct Question {
+    static constexpr std::size_t most_runs = 16;
+
+    CallNumber first_unfinished, begun;
+    std::uint64_t run_count;
+    std::array<Ledger::Run, most_runs> runs;  // the newest first
+};
+static_assert(sizeof(Question) <= device::Memo::capacity);
+
+struct Registry {
+    std::mutex mutex;
+    IntrusiveList<Ledger> ledgers;
+    std::vector<device::Memo> homeless;  // revocations of teams that have made no call here yet
+    std::atomic<bool> has_reported{false};
+};
+
+Registry& registry() {
+    static auto* const instance = new Registry;
+    return *instance;
+}
+
+template <typename Value>
+std::optional<Value> contents_of(const device::Memo& memo) {
+    if (memo.bytes.size() != sizeof(Value)) return std::nullopt;
+    return device::read_as<Value>(reinterpret_cast<const std::byte*>(memo.bytes.data()));
+}
+
+bool is_valid(const CallSignature& signature) { return CallSignature::from(signature.label()).has_value(); }
+
+Lane lane_to_own_group(const device::Team& team) {
+    return team.is_inter() ? Lane::local_collective : Lane::collective;
+}
+
+}  // namespace
+
+struct Auditor::Entry {
+    std::uint64_t context;
+    Ledger* ledger;
+    Ledger::Progress progress;
+
+    bool operator<(const Entry& other) const { return context < other.context; }
+
+    // `entries` are sorted.
+    static const Entry* find(const std::vector<Entry>& entries, const device::Envelope& envelope) {
+        const Entry wanted{context_of(envelope).bits, nullptr, {}};
+        const auto found = std::lower_bound(entries.begin(), entries.end(), wanted);
+        return found != entries.end() && found->context == wanted.context ? &*found : nullptr;
+    }
+};
+
+void Auditor::enrol(Ledger& ledger) {
+    const std::lock_guard guard(registry().mutex);
+    registry().ledgers.push(ledger);
+}
+
+void Auditor::dismiss(Ledger& ledger) {
+    const std::lock_guard guard(registry().mutex);
+    registry().ledgers.remove(ledger);
+}
+
+void Auditor::note_report() { registry().has_reported = true; }
+
+std::vector<Auditor::Entry> Auditor::take_stock() {
+    std::vector<Entry> entries;
+    for (Ledger* ledger = registry().ledgers.oldest(); ledger; ledger = ledger->newer)
+        entries.push_back({ledger->team.context().bits, ledger, ledger->progress()});
+    return entries;
+}
+
+bool Auditor::audit() {
+    constexpr std::size_t most_homeless = 64;
+    const std::lock_guard guard(registry().mutex);
+    // In this order: a message that is there after its call has finished will never be taken.
+    std::vector<Entry> entries = take_stock();
+    const std::vector<device::Unreceived> messages = device::list_unreceived(is_collective);
+    std::vector<device::Memo> memos = std::exchange(registry().homeless, {});
+    for (device::Memo& memo : device::take_memos()) memos.push_back(std::move(memo));
+
+    if (!messages.empty() || !memos.empty()) std::sort(entries.begin(), entries.end());
+    for (const device::Unreceived& message : messages) {
+        const Entry* entry = Entry::find(entries, message.envelope);
+        if (!entry) continue;
+        if (const std::optional<Mismatch> mismatch = entry->ledger->judge(message, entry->progress))
+            entry->ledger->revoke(*mismatch);
+    }
+    for (device::Memo& memo : memos) {
+        if (const Entry* entry = Entry::find(entries, memo.envelope)) {
+            file(*entry->ledger, std::move(memo));
+        } else if (memo.envelope.tag == revocation_tag && registry().homeless.size() < most_homeless) {
+            registry().homeless.push_back(std::move(memo));
+        }
+    }
+
+    bool changed = false;
+    const Clock::time_point now = Clock::now();
+    for (const Entry& entry : entries) {
+        Ledger& ledger = *entry.ledger;
+        std::erase_if(ledger.watch_.questions,
+                      [&](const device::Memo& question) { return answer(ledger, question); });
+        watch(ledger, entry.progress, now);
+        if (!ledger.is_revoked()) continue;
+        ledger.withdraw();
+        changed |= entry.progress.is_busy();
+    }
+    return changed;
+}
+
+void Auditor::watch(Ledger& ledger, const Ledger::Progress& progress, Clock::time_point now) {
+    if (!progress.is_busy() || ledger.is_revoked()) return;
+    std::uint64_t mark = 0;
+    CallNumber first_unfinished = progress.begun - 1;
+    std::optional<Mismatch> failure;
+    {
+        const Guard guard(ledger.lock_);
+        mark = progress.begun + ledger.rounds_ended_;
+        if (progress.rounds > 0) first_unfinished = std::min(first_unfinished, ledger.busy_since_);
+        if (!ledger.failures_.empty()) failure = ledger.failures_.back();
+    }
+    Ledger::Watch& watch = ledger.watch_;
+    if (std::exchange(watch.mark, mark) != mark) {
+        watch.since = now;
+        watch.has_asked = false;
+    }
+    if (now - watch.since < patience) return;
+    if (failure && failure->number >= first_unfinished && failure->number < progress.begun)
+        return ledger.revoke(*failure);
+    if (!std::exchange(watch.has_asked, true)) ask_neighbours(ledger, first_unfinished, progress.begun);
+}
+
+// A rank of another job is not asked, since it may have finished the call and ended.
+void Auditor::ask_neighbours(Ledger& ledger, CallNumber first_unfinished, CallNumber begun) {
+    const std::vector<Ledger::Run> runs = ledger.recent_runs(Question::most_runs);
+    Question question{first_unfinished, begun, runs.size(), {}};
+    std::copy(runs.begin(), runs.end(), question.runs.begin());
+    device::Team& team = ledger.team;
+    const auto ask = [&](int rank, Lane lane) {
+        const device::ProcessId process = team.peers(lane)[rank];
+        if (process != device::own_process() && device::is_of_own_job(process))
+            device::send_memo(team, {rank, question_tag, lane}, device::bytes_of(question));
+    };
+    ask((team.rank() + 1) % team.size(), lane_to_own_group(team));
+    if (team.size() > 2) ask((team.rank() + team.size() - 1) % team.size(), lane_to_own_group(team));
+    if (team.is_inter()) ask(team.rank() % team.peers().size(), Lane::collective);
+}
+
+void Auditor::file(Ledger& ledger, device::Memo memo) {
+    if (memo.envelope.tag == question_tag) {
+        std::vector<device::Memo>& questions = ledger.watch_.questions;
+        std::erase_if(questions, [&](const device::Memo& older) { return older.envelope == memo.envelope; });
+        return questions.push_back(std::move(memo));
+    }
+    std::optional<Mismatch> cause = contents_of<Mismatch>(memo);
+    if (!cause || !is_valid(cause->ours.signature) || !is_valid(cause->theirs.signature)) return;
+    if (ledger.side(memo.envelope, {}).is_remote) {
+        for (Mismatch::Side* side : {&cause->ours, &cause->theirs}) side->is_remote = !side->is_remote;
+    }
+    ledger.revoke(*cause);
+}
+
+// Returns whether the question is dealt with. A mild difference in a call that the asker has finished has
+// done its harm, and does not keep anybody waiting.
+bool Auditor::answer(Ledger& ledger, const device::Memo& memo) {
+    const std::optional<Question> question = contents_of<Question>(memo);
+    if (!question || question->run_count > Question::most_runs) return true;
+    const CallNumber begun = ledger.progress().begun;
+    // Between these numbers, neither side's signature changes.
+    std::vector<CallNumber> changes = {question->first_unfinished};
+    const std::span their_runs(question->runs.data(), question->run_count);
+    for (const Ledger::Run& run : their_runs) changes.push_back(run.first);
+    for (const Ledger::Run& run : ledger.recent_runs(Ledger::most_runs)) changes.push_back(run.first);
+    std::sort(changes.begin(), changes.end());
+    for (const CallNumber number : changes) {
+        const auto run = std::find_if(their_runs.begin(), their_runs.end(),
+                                      [&](const Ledger::Run& one) { return one.first <= number; });
+        if (number >= question->begun || run == their_runs.end() || !is_valid(run->signature)) continue;
+        const Difference least = number < question->first_unfinished ? Difference::grave : Difference::mild;
+        if (const auto mismatch = ledger.compare(number, ledger.side(memo.envelope, run->signature), least))
+            ledger.revoke(*mismatch);
+    }
+    return begun >= question->begun;
+}
+
+void Auditor::spread(device::Team& team, const Mismatch& cause) {
+    const auto tell = [&](Count rank, Lane lane) {
+        const int wrapped = static_cast<int>(rank % team.peers(lane).size());
+        device::send_memo(team, {wrapped, revocation_tag, lane}, device::bytes_of(cause));
+    };
+    for (Count distance = 1; distance < team.size(); distance *= 2) {
+        tell(team.rank() + distance, lane_to_own_group(team));
+        tell(Count{team.rank()} + team.size() - distance, lane_to_own_group(team));
+    }
+    for (Count distance = 1; team.is_inter() && distance <= team.peers().size(); distance *= 2)
+        tell(team.rank() + distance, Lane::collective);
+}
+
+std::optional<Error> Auditor::news_of(Ledger& ledger) {
+    if (!ledger.is_revoked()) return std::nullopt;
+    ledger.withdraw();
+    {
+        const Guard guard(ledger.lock_);
+        if (ledger.has_told_program_) return std::nullopt;
+    }
+    return ledger.error();
+}
+
+std::optional<Error> Auditor::settle(Ledger& ledger) {
+    ledger.close_accounts();
+    ledger.look_around();
+    return news_of(ledger);
+}
+
+std::optional<Error> Auditor::settle_all() {
+    while (device::poll(nullptr)) continue;
+    audit();
+    const std::lock_guard guard(registry().mutex);
+    std::vector<Entry> entries = take_stock();
+    for (const Entry& entry : entries) {
+        entry.ledger->close_accounts();
+        if (std::optional<Error> error = news_of(*entry.ledger)) return error;
+    }
+    if (registry().has_reported) return std::nullopt;
+
+    // What is left belongs to teams that have been freed, or to calls that this rank never made.
+    for (const device::Unreceived& message : device::list_unreceived(is_collective)) {
+        const std::optional<CallSignature> signature = CallSignature::from(message.label);
+        if (!signature) continue;
+        const Mismatch mismatch{.kind = Mismatch::Kind::forgotten,
+                                .ours = {},
+                                .theirs = {message.envelope.source, false, *signature},
+                                .sent = message.bytes};
+        return mismatch.error(context_of(message.envelope));
+    }
+    return std::nullopt;
+}
+
+}  // namespace methane::coll

@@ -1,0 +1,43 @@
+// Finds the mismatches that no message shows when it is received, because nobody receives it or nobody sends
+// one. It runs only on threads that wait or poll in vain, and when a team or MPI ends.
+//
+// A rank that has been stuck in a call for a while sends its latest signatures to its two neighbours, which
+// compare them with their own. That works whatever paths and algorithms the ranks have chosen.
+#pragma once
+
+#include "coll/agreement/ledger.hpp"
+
+namespace methane::coll {
+
+inline bool is_collective(device::Lane lane) {
+    return lane == device::Lane::collective || lane == device::Lane::local_collective;
+}
+
+class Auditor {
+public:
+    static void enrol(Ledger& ledger);
+    static void dismiss(Ledger& ledger);
+
+    // Returns whether it revoked a team, or ended a revoked team's messages.
+    static bool audit();
+    // The mismatch that the program has yet to hear of, on one team or on any.
+    static std::optional<Error> settle(Ledger& ledger);
+    static std::optional<Error> settle_all();
+
+    // Tells a logarithmic number of ranks that the team is revoked. Each does the same when it finds out.
+    static void spread(device::Team& team, const Mismatch& cause);
+    // The program is hearing of a mismatch, so the messages that it leaves behind are no news.
+    static void note_report();
+
+private:
+    struct Entry;
+
+    static std::vector<Entry> take_stock();
+    static void watch(Ledger& ledger, const Ledger::Progress& progress, Clock::time_point now);
+    static void ask_neighbours(Ledger& ledger, CallNumber first_unfinished, CallNumber begun);
+    static void file(Ledger& ledger, device::Memo memo);
+    static bool answer(Ledger& ledger, const device::Memo& question);
+    static std::optional<Error> news_of(Ledger& ledger);
+};
+
+}  // namespace methane::coll

@@ -1,0 +1,183 @@
+#include "coll/agreement/ledger.hpp"
+
+#include <algorithm>
+
+#include "coll/agreement/auditor.hpp"
+#include "device/progress.hpp"
+
+namespace methane::coll {
+
+Ledger::Ledger(device::Team& its_team) : team(its_team) { Auditor::enrol(*this); }
+
+Ledger::~Ledger() { Auditor::dismiss(*this); }
+
+void Ledger::start_run(const CallSignature& signature) {
+    latest_ = Stamp(signature);
+    const Guard guard(lock_);
+    if (runs_.size() < most_runs) runs_.emplace_back();
+    runs_[runs_made_++ % most_runs] = {next(), signature};
+}
+
+void Ledger::begin_round(CallNumber number) {
+    const Guard guard(lock_);
+    busy_since_ = rounds_++ == 0 ? number : std::min(busy_since_, number);
+}
+
+void Ledger::end_round() {
+    const Guard guard(lock_);
+    --rounds_;
+    ++rounds_ended_;
+}
+
+Ledger::Progress Ledger::progress() const {
+    const std::uint64_t position = position_.load(std::memory_order_acquire);
+    const Guard guard(lock_);
+    return {position / 2, position % 2 != 0, rounds_};
+}
+
+// A persistent call may always start again.
+bool Ledger::Progress::has_finished(CallNumber number, Form form) const {
+    if (form == Form::blocking) return number + 1 < begun || !in_blocking_call;
+    return form == Form::nonblocking && rounds == 0;
+}
+
+std::vector<Ledger::Run> Ledger::recent_runs(std::size_t most) const {
+    const Guard guard(lock_);
+    std::vector<Run> runs(std::min(most, runs_.size()));
+    for (std::size_t age = 0; age < runs.size(); ++age) runs[age] = runs_[(runs_made_ - 1 - age) % most_runs];
+    return runs;
+}
+
+std::optional<CallSignature> Ledger::signature_of(CallNumber number) const {
+    if (number >= position_.load(std::memory_order_acquire) / 2) return std::nullopt;
+    const Guard guard(lock_);
+    for (std::size_t age = 0; age < runs_.size(); ++age) {
+        const Run& run = runs_[(runs_made_ - 1 - age) % most_runs];
+        if (run.first <= number) return run.signature;
+    }
+    return std::nullopt;
+}
+
+std::optional<Mismatch> Ledger::compare(CallNumber number, const Mismatch::Side& theirs,
+                                        Difference least) const {
+    const std::optional<CallSignature> own = signature_of(number);
+    if (!own || difference(*own, theirs.signature) < least) return std::nullopt;
+    return Mismatch{.number = number, .ours = {team.rank(), false, *own}, .theirs = theirs};
+}
+
+Mismatch::Side Ledger::side(const device::Envelope& envelope, const CallSignature& signature) const {
+    return {envelope.source,
+            team.is_inter() && device::Context::lane_of(envelope.context) == device::Lane::collective,
+            signature};
+}
+
+std::optional<Mismatch> Ledger::judge(const device::Unreceived& message, const Progress& progress) const {
+    std::optional<CallSignature> signature = CallSignature::from(message.label);
+    if (!signature || tags::series_of(message.envelope.tag) == tags::local_series) return std::nullopt;
+
+    // Of the numbers that end in the bits that the message has, the nearest one counts.
+    constexpr CallNumber span = CallNumber{1} << (tags::number_bits + 16);
+    const CallNumber ending = CallNumber{signature->era} << tags::number_bits |
+                              (message.envelope.tag >> tags::branch_bits) % (1 << tags::number_bits);
+    const CallNumber age = (progress.begun - 1 - ending) % span;
+    if (age >= span / 2 || age >= progress.begun) return std::nullopt;
+    const CallNumber number = progress.begun - 1 - age;
+    {
+        const Guard guard(lock_);
+        const auto is_this_call = [&](const Mismatch& failure) { return failure.number == number; };
+        if (std::any_of(failures_.begin(), failures_.end(), is_this_call)) return std::nullopt;
+    }
+
+    // A call under way may yet take the message, and then finds a mild difference for itself.
+    const bool is_over = progress.has_finished(number, signature->form);
+    const Mismatch::Side theirs = side(message.envelope, *signature);
+    std::optional<Mismatch> mismatch =
+        compare(number, theirs, is_over ? Difference::mild : Difference::grave);
+    if (mismatch || !is_over) return mismatch;
+    const std::optional<CallSignature> own = signature_of(number);
+    return Mismatch{.kind = own ? Mismatch::Kind::unreceived : Mismatch::Kind::forgotten,
+                    .number = number,
+                    .ours = {team.rank(), false, own.value_or(*signature)},
+                    .theirs = theirs,
+                    .sent = message.bytes};
+}
+
+bool Ledger::look_around() {
+    constexpr std::size_t most_messages = 16;
+    const Progress before = progress();
+    for (const device::Unreceived& message :
+         device::list_unreceived(team.vci(), is_collective, most_messages)) {
+        if (context_of(message.envelope) != team.context()) continue;
+        if (const std::optional<Mismatch> mismatch = judge(message, before)) {
+            revoke(*mismatch);
+            return true;
+        }
+    }
+    return false;
+}
+
+void Ledger::note_failure(const Mismatch& mismatch) {
+    constexpr std::size_t most_failures = 16;
+    Auditor::note_report();
+    const Guard guard(lock_);
+    if (failures_.size() == most_failures) failures_.erase(failures_.begin());
+    failures_.push_back(mismatch);
+}
+
+void Ledger::revoke(const Mismatch& mismatch) {
+    const Guard guard(lock_);
+    if (!cause_) cause_ = std::make_unique<Mismatch>(mismatch);
+    is_revoked_.store(true, std::memory_order_release);
+}
+
+bool Ledger::withdraw() {
+    bool is_first = false;
+    {
+        const Guard guard(lock_);
+        is_first = !std::exchange(has_told_others_, true);
+    }
+    if (is_first) Auditor::spread(team, *cause_);
+    const bool is_quiet = device::withdraw(team, device::Lane::collective);
+    return device::withdraw(team, device::Lane::local_collective) && is_quiet;
+}
+
+Error Ledger::error() {
+    withdraw();
+    Auditor::note_report();
+    {
+        const Guard guard(lock_);
+        has_told_program_ = true;
+    }
+    return cause_->error(team.context());
+}
+
+void Ledger::abandon_call() {
+    device::wait_until(&team.vci(), [&] { return withdraw(); });
+    device::wake_sleepers();
+    throw error();
+}
+
+void Ledger::add(Account& account) {
+    const Guard guard(lock_);
+    accounts_.push_back(&account);
+}
+
+void Ledger::remove(Account& account) {
+    const Guard guard(lock_);
+    std::erase(accounts_, &account);
+}
+
+// It happens once, so that all ranks close at the same call.
+void Ledger::close_accounts() {
+    std::vector<Account*> accounts;
+    {
+        const Guard guard(lock_);
+        accounts.swap(accounts_);
+    }
+    if (progress().is_busy()) return;
+    for (Account* account : accounts) {
+        if (const std::optional<Mismatch> mismatch = account->close()) revoke(*mismatch);
+    }
+}
+
+}  // namespace methane::coll

@@ -1,0 +1,106 @@
+#include "coll/agreement/mismatch.hpp"
+
+#include <fmt/core.h>
+
+#include "device/inspection.hpp"
+
+namespace methane::coll {
+namespace {
+
+using Side = Mismatch::Side;
+
+std::string name_of(const Side& side) {
+    return fmt::format("{}rank {}", side.is_remote ? "remote " : "", side.rank);
+}
+
+std::string deed_of(const Side& side) {
+    return fmt::format("{}{} called {}", name_of(side),
+                       side.signature.is_hearsay() ? ", or a rank that it heard from," : "",
+                       describe(side.signature));
+}
+
+const char* advice_for(const CallSignature& one, const CallSignature& other) {
+    if (one.collective != other.collective || one.caller != other.caller)
+        return "every rank must make the same collective calls in the same order";
+    if (one.form != other.form)
+        return "blocking, nonblocking and persistent collectives do not match each other";
+    if (one.hints != other.hints) return "give every rank the same methane_coll_* info keys";
+    if (one.root != other.root) return "every rank must name the same root";
+    if (one.bytes != other.bytes)
+        return "the ranks' counts and datatypes must describe the same number of bytes";
+    if (one.types != other.types) return "the ranks' datatypes must have the same type signature";
+    return "every rank must name the same op";
+}
+
+// The lower rank comes first, so that both sides say the same.
+std::string of_arguments(const Side& ours, const Side& theirs) {
+    CallSignature heard = theirs.signature;
+    if (heard.is_hearsay()) heard.caller = ours.signature.caller;
+    if (difference(ours.signature, heard) == Difference::none)
+        return fmt::format("{}, but {} found that the ranks' arguments differ", deed_of(ours),
+                           name_of(theirs));
+    const bool goes_first = std::pair(ours.is_remote, ours.rank) < std::pair(theirs.is_remote, theirs.rank);
+    return fmt::format("{}, but {}; {}", deed_of(goes_first ? ours : theirs),
+                       deed_of(goes_first ? theirs : ours), advice_for(ours.signature, heard));
+}
+
+std::string sentence_for(const Mismatch& mismatch) {
+    const Side &ours = mismatch.ours, &theirs = mismatch.theirs;
+    const std::string receiver =
+        ours.rank == theirs.rank && ours.is_remote == theirs.is_remote ? "itself" : name_of(ours);
+    CallSignature untyped = ours.signature;
+    untyped.types = TypeDigest::any;
+    const std::string call = describe(untyped);
+    switch (mismatch.kind) {
+        case Mismatch::Kind::arguments: return of_arguments(ours, theirs);
+        case Mismatch::Kind::length:
+            return fmt::format("in {}, {} sends {} {} bytes, but {} expects {}; the two must be equal{}",
+                               call, name_of(theirs), receiver, mismatch.sent, name_of(ours), mismatch.room,
+                               mismatch.sent < mismatch.room && has_private_blocks(untyped.collective)
+                                   ? " (METHANE_SHORT_BLOCKS=accept lets this pass)"
+                                   : "");
+        case Mismatch::Kind::types:
+            return fmt::format("in {}, {} sends {} {}, but {} expects {}; the type signatures must be equal",
+                               call, name_of(theirs), receiver, describe(theirs.signature.types),
+                               name_of(ours), describe(ours.signature.types));
+        case Mismatch::Kind::unreceived:
+            return fmt::format(
+                "in {}, {} sent {} {} bytes that it did not expect; check both ranks' counts and roots", call,
+                name_of(theirs), receiver, mismatch.sent);
+        case Mismatch::Kind::forgotten:
+            return fmt::format(
+                "{}, but a rank never took the {} bytes that it sent; every rank must make the same "
+                "collective calls, with the same roots and sizes",
+                deed_of(theirs), mismatch.sent);
+        default:
+            return fmt::format(
+                "{}, but {} is out of step with it; before this, they made different calls or gave "
+                "different sizes",
+                deed_of(ours), name_of(theirs));
+    }
+}
+
+ErrorClass class_of(const Mismatch& mismatch) {
+    const CallSignature &ours = mismatch.ours.signature, &theirs = mismatch.theirs.signature;
+    const auto by_length = [](Count sent, Count room) {
+        return sent > room ? ErrorClass::truncate : ErrorClass::count;
+    };
+    if (mismatch.kind == Mismatch::Kind::length) return by_length(mismatch.sent, mismatch.room);
+    if (mismatch.kind == Mismatch::Kind::types) return ErrorClass::type;
+    if (mismatch.kind != Mismatch::Kind::arguments || difference(ours, theirs) == Difference::grave)
+        return ErrorClass::not_same;
+    if (ours.bytes != theirs.bytes) return by_length(theirs.bytes, ours.bytes);
+    return contradict(ours.types, theirs.types) ? ErrorClass::type : ErrorClass::not_same;
+}
+
+}  // namespace
+
+Error Mismatch::error(device::Context context) const {
+    Mismatch seen = *this;
+    seen.theirs.signature = theirs.signature.as_seen_by(ours.signature);
+    return {class_of(seen), "mismatched collectives on {}{}: {}", device::name_of_team(context),
+            number == unknown_number ? "" : fmt::format(", in its collective number {}", number + 1),
+            sentence_for(seen)};
+}
+
+}  // namespace methane::coll

@@ -1,0 +1,117 @@
+#include "coll/agreement/signature.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <vector>
+
+namespace methane::coll {
+namespace {
+
+std::uint32_t hash_of(const CallSignature& signature) {
+    std::uint64_t hash = 0;
+    for (const std::uint64_t word : signature.label().words) {
+        hash = (hash ^ word) * 0x9e3779b97f4a7c15;
+        hash ^= hash >> 32;
+    }
+    return static_cast<std::uint32_t>(hash);
+}
+
+template <typename Enum>
+Enum exclusive_or(Enum one, Enum other) {
+    return Enum(static_cast<std::uint32_t>(one) ^ static_cast<std::uint32_t>(other));
+}
+
+template <typename Value>
+bool known_to_differ(Value one, Value other, Value unknown) {
+    return one != other && one != unknown && other != unknown;
+}
+
+std::string procedure_of(const CallSignature& signature) {
+    std::string name =
+        (signature.form == Form::nonblocking ? "i" : "") + std::string(name_of(signature.collective));
+    name[0] = static_cast<char>(std::toupper(name[0]));
+    return "MPI_" + name + (signature.form == Form::persistent ? "_init" : "");
+}
+
+const char* unit_of(Collective collective) {
+    using enum Collective;
+    if (CollectiveSet{gather, scatter, allgather, alltoall}.contains(collective)) return " per rank";
+    return CollectiveSet{allgatherv, reduce_scatter, reduce_scatter_block}.contains(collective) ? " in all"
+                                                                                                : "";
+}
+
+}  // namespace
+
+std::optional<CallSignature> CallSignature::from(const Label& label) {
+    const auto signature = std::bit_cast<CallSignature>(label);
+    if (static_cast<int>(signature.collective) >= collective_count || signature.form > Form::persistent ||
+        signature.caller > Caller::hearsay || (signature.op > OpId::user && !signature.is_hearsay()))
+        return std::nullopt;
+    return signature;
+}
+
+CallSignature CallSignature::hearsay_of(const CallSignature& heard) const {
+    const auto fits = [](Count size) { return size >= 0 && size <= INT32_MAX; };
+    CallSignature both = *this;
+    both.caller = Caller::hearsay;
+    both.bytes = fits(bytes) && fits(heard.bytes) ? bytes << 32 | heard.bytes : unknown_bytes;
+    both.types = contradict(types, heard.types) ? exclusive_or(types, heard.types) : TypeDigest::any;
+    both.op = known_to_differ(op, heard.op, OpId::user) ? exclusive_or(op, heard.op) : OpId{};
+    return both;
+}
+
+CallSignature CallSignature::as_seen_by(const CallSignature& receiver) const {
+    if (!is_hearsay()) return *this;
+    CallSignature other = *this;
+    other.bytes = bytes == unknown_bytes          ? receiver.bytes
+                  : bytes >> 32 != receiver.bytes ? bytes >> 32
+                                                  : bytes & INT32_MAX;
+    other.types = exclusive_or(types, receiver.types);
+    other.op = std::min(exclusive_or(op, receiver.op), OpId::user);
+    return other;
+}
+
+Difference difference(const CallSignature& one, const CallSignature& other) {
+    const bool is_hearsay = one.is_hearsay() || other.is_hearsay();
+    if (one.collective != other.collective || one.form != other.form ||
+        (one.caller != other.caller && !is_hearsay) || one.hints != other.hints ||
+        known_to_differ(one.root, other.root, undefined))
+        return Difference::grave;
+    const bool differ = known_to_differ(one.bytes, other.bytes, CallSignature::unknown_bytes) ||
+                        known_to_differ(one.op, other.op, OpId::user) || contradict(one.types, other.types);
+    return differ || is_hearsay ? Difference::mild : Difference::none;
+}
+
+std::string describe(const CallSignature& signature) {
+    if (signature.caller == Caller::finalize) return "MPI_Finalize";
+    std::vector<std::string> arguments;
+    if (signature.root != undefined) arguments.push_back(fmt::format("root {}", signature.root));
+    if (signature.op != OpId::user) arguments.emplace_back(predefined_op(signature.op).name());
+    if (signature.bytes != CallSignature::unknown_bytes) {
+        const std::string types =
+            signature.types == TypeDigest::any ? "" : " of " + describe(signature.types);
+        arguments.push_back(
+            fmt::format("{} bytes{}{}", signature.bytes, types, unit_of(signature.collective)));
+    }
+    if (signature.hints != 0)
+        arguments.push_back(fmt::format("methane_coll_* info keys with hash {:04x}", signature.hints));
+    const std::string list = arguments.empty() ? "" : fmt::format(" ({})", fmt::join(arguments, ", "));
+    if (signature.caller != Caller::library) return procedure_of(signature) + list;
+    return fmt::format(
+        "a procedure such as MPI_Comm_dup, MPI_Comm_split or MPI_Win_create, which runs its own {}{}",
+        name_of(signature.collective), list);
+}
+
+Stamp::Stamp(const CallSignature& its_signature) : signature(its_signature) {
+    CallSignature part = signature;
+    part.era = 0;
+    hash = hash_of(part);
+    grave_hash = hash_of({.root = part.root,
+                          .hints = part.hints,
+                          .collective = part.collective,
+                          .form = part.form,
+                          .caller = part.caller});
+}
+
+}  // namespace methane::coll
