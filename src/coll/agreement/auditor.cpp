@@ -72,7 +72,15 @@ void Auditor::enrol(Ledger& ledger) {
 
 void Auditor::dismiss(Ledger& ledger) {
     const std::lock_guard guard(registry().mutex);
-    registry().ledgers.remove(ledger);
+    if (ledger.watch_.is_enrolled) registry().ledgers.remove(ledger);
+}
+
+void Auditor::dismiss_all() {
+    const std::lock_guard guard(registry().mutex);
+    for (Ledger* ledger = registry().ledgers.oldest(); ledger; ledger = ledger->newer)
+        ledger->watch_.is_enrolled = false;
+    registry().ledgers = {};
+    registry().homeless.clear();
 }
 
 void Auditor::note_report() { registry().has_reported = true; }
@@ -238,9 +246,10 @@ std::optional<Error> Auditor::settle_all() {
     if (registry().has_reported) return std::nullopt;
 
     // What is left belongs to teams that have been freed, or to calls that this rank never made.
+    // Ranks that are ahead may have begun collectives of the library's own.
     for (const device::Unreceived& message : device::list_unreceived(is_collective)) {
         const std::optional<CallSignature> signature = CallSignature::from(message.label);
-        if (!signature) continue;
+        if (!signature || signature->caller != Caller::program) continue;
         const Mismatch mismatch{.kind = Mismatch::Kind::forgotten,
                                 .ours = {},
                                 .theirs = {message.envelope.source, false, *signature},

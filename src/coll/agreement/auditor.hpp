@@ -17,6 +17,8 @@ class Auditor {
 public:
     static void enrol(Ledger& ledger);
     static void dismiss(Ledger& ledger);
+    // When the device stops. If it starts again, new teams have the contexts of those that were never freed.
+    static void dismiss_all();
 
     // Returns whether it revoked a team, or ended a revoked team's messages.
     static bool audit();

@@ -104,8 +104,7 @@ public:
     void add(Account& account);
     void remove(Account& account);
     void close_accounts();
-    // Judges the oldest few unreceived messages of the team's VCI.
-    // Returns whether one of them has revoked the team.
+    // Judges the oldest few unreceived messages of the team's VCI. Returns whether one has revoked the team.
     bool look_around();
 
     device::Team& team;
@@ -137,7 +136,7 @@ private:
     struct Watch {
         std::uint64_t mark = 0;  // changes with every call that begins or ends
         Clock::time_point since;
-        bool has_asked = false;
+        bool has_asked = false, is_enrolled = true;
         std::vector<device::Memo> questions;  // about calls that this rank has yet to begin
     } watch_;
 };
