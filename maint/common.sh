@@ -8,7 +8,7 @@ jobs=$(nproc)
 build_packages=(g++ gfortran make autoconf automake libtool pkg-config python3
     libfmt-dev libhwloc-dev libhwy-dev libucx-dev libfabric-dev libpmix-dev nlohmann-json3-dev)
 # MPICH's header is the reference for the ABI, and its Hydra is a second launcher.
-test_packages=(libgmock-dev libgtest-dev libmpich-dev mpich cmake meson)
+test_packages=(libgmock-dev libgtest-dev libmpich-dev mpich cmake meson iproute2)
 
 announce() { printf '\n== %s\n' "$*"; }
 

@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <stdio_ext.h>
+#include <sys/socket.h>
 #include <sys/stat.h>
 
 #include <cstdio>
@@ -11,6 +12,7 @@
 
 #include "base/log.hpp"
 #include "base/settings.hpp"
+#include "pmi/doors.hpp"
 #include "pmi/pmix_plugin.hpp"
 #include "pmi/traces.hpp"
 #include "pmi/wire.hpp"
@@ -117,6 +119,20 @@ std::unique_ptr<Client> connect_by_socket(Descriptor socket) {
     return connect_to_launcher(std::move(socket), rank, size);
 }
 
+// Methane's mpiexec gives a rank a new socket. Other launchers' must be taken from the wrapper, which takes
+// the right to trace it.
+Descriptor replacement_for_socket(const Seat& seat, int number) {
+    const char* const id = std::getenv("PMI_ID");
+    const int launcher = seat.launcher_pid();
+    if (Descriptor socket = id ? knock(address_of_mpiexec(launcher)) : Descriptor()) {
+        const std::string claim = fmt::format("cmd=claim id={}\n", id);
+        if (creator_of(socket.get()) == launcher &&
+            send(socket.get(), claim.data(), claim.size(), MSG_NOSIGNAL) > 0)
+            return socket;
+    }
+    return seat.socket_of_wrapper(number);
+}
+
 // Launchers nest: Hydra may start its proxies with srun, which gives them PMIx's variables. A socket that has
 // reached this process is the innermost launcher's. Returns null for a child of a rank.
 std::unique_ptr<Client> take_seat(const Seat& seat) {
@@ -126,7 +142,7 @@ std::unique_ptr<Client> take_seat(const Seat& seat) {
         if (is_inherited_socket(number)) return connect_by_socket({number, "use the launcher's socket"});
         if (seat.is_taken()) return nullptr;
         try {
-            return connect_by_socket(seat.socket_of_wrapper(number));
+            return connect_by_socket(replacement_for_socket(seat, number));
         } catch (const Error&) {
             if (!has_pmix) throw;
         }

@@ -9,7 +9,6 @@
 #include <algorithm>
 #include <array>
 #include <cstdlib>
-#include <cstring>
 #include <memory>
 
 #include "base/setting.hpp"
@@ -20,12 +19,16 @@ namespace {
 constexpr std::size_t most_network_doors = 8;
 constexpr int stream = SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK;
 
-// The kernel picks the port, or the name.
+socklen_t store(std::string_view address, sockaddr_storage& name) {
+    return static_cast<socklen_t>(address.copy(reinterpret_cast<char*>(&name), sizeof name));
+}
+
+// The kernel picks a port or a name that `where` leaves open.
 Door open_door(const sockaddr& where, socklen_t length) {
     constexpr std::string_view action = "listen for the neighbouring rank";
     Descriptor listener(socket(where.sa_family, stream, 0), action);
     check_system(bind(listener.get(), &where, length), action);
-    check_system(listen(listener.get(), most_network_doors), action);
+    check_system(listen(listener.get(), SOMAXCONN), action);
     sockaddr_storage name{};
     length = sizeof name;
     check_system(getsockname(listener.get(), reinterpret_cast<sockaddr*>(&name), &length), action);
@@ -58,6 +61,20 @@ Door open_local_door() {
     return open_door(unnamed, sizeof(sa_family_t));
 }
 
+std::string address_of_mpiexec(int pid) {
+    const sa_family_t family = AF_UNIX;
+    return std::string(reinterpret_cast<const char*>(&family), sizeof family) + '\0' +
+           fmt::format("methane/mpiexec/{}", pid);
+}
+
+Descriptor listen_at(std::string_view address) try {
+    sockaddr_storage name{};
+    const socklen_t length = store(address, name);
+    return open_door(reinterpret_cast<const sockaddr&>(name), length).listener;
+} catch (const Error&) {
+    return {};
+}
+
 std::vector<Door> open_network_doors() {
     ifaddrs* first = nullptr;
     check_system(getifaddrs(&first), "list the network interfaces");
@@ -82,8 +99,7 @@ std::vector<Door> open_network_doors() {
 
 Descriptor knock(std::string_view address) {
     sockaddr_storage name{};
-    const auto length = static_cast<socklen_t>(std::min(address.size(), sizeof name));
-    std::memcpy(&name, address.data(), length);
+    const socklen_t length = store(address, name);
     const int number = socket(name.ss_family, stream, 0);
     if (number < 0) return {};
     Descriptor connection(number, {});

@@ -17,6 +17,10 @@ struct Door {
 
 // In the abstract namespace of Unix sockets.
 Door open_local_door();
+// Where the mpiexec with this process id meets the ranks whose wrappers have closed their sockets.
+std::string address_of_mpiexec(int pid);
+// The result is empty if the address is taken.
+Descriptor listen_at(std::string_view address);
 // TCP, one on each interface that the job may use: those that UCX_NET_DEVICES or FI_TCP_IFACE names, or else
 // all that are up. Loopback counts only if there is no other.
 std::vector<Door> open_network_doors();

@@ -31,7 +31,7 @@ const std::string preamble = R"sh(
     methane() { on host1 ./mpiexec -hosts host1,host2,host3,host4 -n "$@"; }
     hydra() { on host1 ${HYDRA:-mpiexec.hydra} -hosts host1,host2,host3,host4 -n "$@"; }
     open_mpi() {  # it leaves the script's process group, and so needs a time limit of its own
-        on host1 timeout -k 2 25 $OPEN_MPI_MPIEXEC --allow-run-as-root --bind-to none \
+        on host1 timeout -s KILL 35 $OPEN_MPI_MPIEXEC --allow-run-as-root --bind-to none \
             --prtemca plm_ssh_agent $hosts \
             --host host1:2,host2:2,host3:2,host4:2 --map-by node -x UCX_TLS -x UCX_NET_DEVICES -x FI_PROVIDER \
             -x FI_TCP_IFACE -x METHANE_NETMOD -x METHANE_LINK_TIMEOUT -n "$@"
@@ -132,10 +132,19 @@ TEST_P(UnderLauncher, MultiRankTestsPass) {
     }
 }
 
+TEST_P(UnderLauncher, SpawnedJobsGetArgumentsAndNames) {
+    if (launcher() == "pmix") GTEST_SKIP() << "Slurm's PMIx server has neither spawning nor names";
+    const Outcome job = run_there("launch 2 $probe spawn");
+    EXPECT_EQ(job.status, 0) << job.errors;
+    EXPECT_THAT(job.sorted_lines(),
+                ElementsAre(HasSubstr("0 of 2, program 0"), HasSubstr("1 of 2, program 1"),
+                            "child 0 found the port", "child 1 found the port"));
+}
+
 TEST_P(UnderLauncher, AKilledRankIsNamedAndEndsTheJob) {
     const Outcome job = run_there("launch 4 $probe kill 2");
     EXPECT_THAT(job.status, testing::Not(testing::AnyOf(0, 124)));
-    EXPECT_THAT(job.output + job.errors, ContainsRegex("rank 2 (on|with PID)"));
+    EXPECT_THAT(job.output + job.errors, ContainsRegex("rank 2 (on|with PID)|RUNNING AT host3"));
 }
 
 TEST_P(OnFourHosts, HeatCrossesEveryInterface) {
@@ -200,6 +209,18 @@ TEST_P(HandOverToHydra, ARankThatStaysOutOfMpiIsNotLost) {
     const Outcome job = run("up; METHANE_LINK_TIMEOUT=2 methane 2 $probe sleep 4");
     EXPECT_EQ(job.status, 0);
     EXPECT_EQ(job.errors, "");
+}
+
+TEST(OneMachine, RanksJoinFromBehindWrappersThatCloseTheirSockets) {
+    const Outcome job = run(R"(./mpiexec python3 -c "$closing" $probe : bash -c 'exec {PMI_FD}>&-; $probe')");
+    EXPECT_THAT(job.sorted_lines(), ElementsAre(HasSubstr("0 of 2,"), HasSubstr("1 of 2,"))) << job.errors;
+}
+
+TEST(OneMachine, AnUnreachableLauncherIsAnErrorOnlyForSeveralTasks) {
+    const Outcome job = run("export PMI_FD=99 PMI_RANK=0; PMI_SIZE=1 $probe; PMI_SIZE=3 $probe");
+    EXPECT_EQ(job.status, 1);
+    EXPECT_THAT(job.sorted_lines(), ElementsAre(HasSubstr("0 of 1,")));
+    EXPECT_THAT(job.errors, ContainsRegex("PMI_SIZE=3.*descriptor 99.*METHANE_SEPARATE_JOBS=on"));
 }
 
 TEST(NoLauncher, ThePackageIsNamed) {

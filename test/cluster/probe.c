@@ -33,6 +33,38 @@ static void exchange_for_ever(const char* sign_of_life) {
     }
 }
 
+// The children get an awkward argument, and find it again as the name of a service.
+static void spawn(char* program) {
+    char service[] = "it's a=b\n \"c\"", task[] = "child", port[MPI_MAX_PORT_NAME];
+    char *programs[] = {program, program}, *arguments[] = {task, service, NULL},
+         **lists[] = {arguments, arguments};
+    const int counts[] = {1, 1};
+    const MPI_Info infos[] = {MPI_INFO_NULL, MPI_INFO_NULL};
+    MPI_Comm children;
+    if (rank == 0) MPI_Open_port(MPI_INFO_NULL, port);
+    if (rank == 0) MPI_Publish_name(service, MPI_INFO_NULL, port);
+    MPI_Comm_spawn_multiple(2, programs, lists, counts, infos, 0, MPI_COMM_WORLD, &children,
+                            MPI_ERRCODES_IGNORE);
+    for (int child = 0; child < 2 && rank == 0; ++child) {
+        char found[MPI_MAX_PORT_NAME];
+        MPI_Recv(found, sizeof found, MPI_CHAR, child, 0, children, MPI_STATUS_IGNORE);
+        printf("child %d found %s\n", child, strcmp(found, port) == 0 ? "the port" : found);
+    }
+    if (rank == 0) MPI_Unpublish_name(service, MPI_INFO_NULL, port);
+    if (rank == 0) MPI_Close_port(port);
+    MPI_Comm_disconnect(&children);
+}
+
+static void answer_parent(const char* service) {
+    char port[MPI_MAX_PORT_NAME] = "";
+    MPI_Comm parent;
+    MPI_Comm_get_parent(&parent);
+    say_who();
+    MPI_Lookup_name(service, MPI_INFO_NULL, port);
+    MPI_Send(port, sizeof port, MPI_CHAR, 0, 0, parent);
+    MPI_Comm_disconnect(&parent);
+}
+
 int main(int argc, char** argv) {
     MPI_Init(&argc, &argv);
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
@@ -41,6 +73,8 @@ int main(int argc, char** argv) {
     int status = 0;
 
     if (strcmp(task, "who") == 0) say_who();
+    if (strcmp(task, "spawn") == 0) spawn(argv[0]);
+    if (strcmp(task, "child") == 0) answer_parent(detail);
     if (strcmp(task, "system") == 0 && rank == size - 1) status = system(detail) != 0;
     if (strcmp(task, "exchange") == 0) exchange_for_ever(detail);
     if (strcmp(task, "sleep") == 0 && rank == size - 1) sleep(atoi(detail));

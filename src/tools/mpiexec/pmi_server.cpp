@@ -19,10 +19,20 @@ std::string spawn_failure(std::string_view reason) {
     return "cmd=spawn_result rc=1 reason=" + pmi::to_hex(reason);
 }
 
+// Any user can reach an abstract socket.
+Descriptor accept_own_user(const Descriptor& door) {
+    const int accepted = accept4(door.get(), nullptr, nullptr, SOCK_CLOEXEC);
+    if (accepted < 0) return {};
+    Descriptor socket(accepted, {});
+    return shm::peer_of(socket).uid == geteuid() ? std::move(socket) : Descriptor();
+}
+
 }  // namespace
 
 PmiServer::PmiServer(int size, int universe_size, Listener& listener)
-    : universe_size_(universe_size), listener_(listener) {
+    : universe_size_(universe_size),
+      listener_(listener),
+      front_door_(pmi::listen_at(pmi::address_of_mpiexec(getpid()))) {
     open_job(size);
 }
 
@@ -57,6 +67,9 @@ void PmiServer::adopt_rank(int number, int application_number, Descriptor socket
 }
 
 void PmiServer::advance(Poller& poller) {
+    if (front_door_) poller.when_readable(front_door_.get(), [this] { admit_claimant(); });
+    for (const auto& entry : claimants_)
+        poller.when_readable(entry.first, [this, descriptor = entry.first] { hear_claimant(descriptor); });
     for (const auto& entry : ranks_) {
         if (const auto& channel = entry.second.channel)
             poller.when_readable(channel->descriptor(), [this, number = entry.first] { serve(number); });
@@ -210,14 +223,32 @@ std::string PmiServer::detach(Rank& rank) {
     return "cmd=detach_result rc=0 door=" + pmi::to_hex(door.address);
 }
 
-// Any user can reach an abstract socket.
+void PmiServer::admit_claimant() {
+    if (Descriptor socket = accept_own_user(front_door_)) {
+        const int descriptor = socket.get();
+        claimants_.emplace(descriptor, std::move(socket));
+    }
+}
+
+void PmiServer::hear_claimant(int descriptor) try {
+    pmi::Channel& channel = claimants_.at(descriptor);
+    const std::optional<pmi::Message> claim = channel.receive();
+    if (!claim && !channel.has_hung_up()) return;
+    const auto rank = claim ? ranks_.find(claim->number("id")) : ranks_.end();
+    if (rank != ranks_.end() && rank->second.stage != Stage::initialized) {
+        rank->second.channel = std::move(channel);
+        serve(rank->first);  // its first request may have been read along with the claim
+    }
+    claimants_.erase(descriptor);
+} catch (const Error&) {
+    claimants_.erase(descriptor);
+}
+
 void PmiServer::take_back(int number) {
     if (!ranks_.contains(number)) return;
     Rank& rank = ranks_.at(number);
-    const int accepted = accept4(rank.door.get(), nullptr, nullptr, SOCK_CLOEXEC);
-    if (accepted < 0) return;
-    Descriptor socket(accepted, {});
-    if (shm::peer_of(socket).uid != geteuid()) return;
+    Descriptor socket = accept_own_user(rank.door);
+    if (!socket) return;
     rank.channel.emplace(std::move(socket));
     rank.door = {};
 }

@@ -82,6 +82,8 @@ private:
     static std::string get(const Job& job, const pmi::Message& request);
     static std::string detach(Rank& rank);
     void take_back(int number);
+    void admit_claimant();
+    void hear_claimant(int descriptor);
     void enter_fence(Rank& rank);
     std::string spawn(int number, const pmi::Message& request);
     void answer_parent(Job& job, const std::string& reply);
@@ -96,6 +98,9 @@ private:
     const int universe_size_;
     Listener& listener_;
     std::map<int, Rank> ranks_;
+    // For ranks whose wrappers have closed their sockets. A claimant has not yet said which rank it is.
+    Descriptor front_door_;
+    std::map<int, pmi::Channel> claimants_;  // by descriptor
     std::shared_ptr<Job> newest_job_;
     std::vector<int> first_ranks_;  // by job
     int rank_count_ = 0;

@@ -75,7 +75,7 @@ void Spawner::become_rank(const Program& program, const RankSetup& setup) const 
     std::vector<std::string> environment = {
         fmt::format("PMI_FD={}", pmi_slot_.get()),     fmt::format("PMI_RANK={}", setup.rank),
         fmt::format("PMI_SIZE={}", setup.size),        fmt::format("MPI_LOCALRANKID={}", setup.rank),
-        fmt::format("MPI_LOCALNRANKS={}", setup.size),
+        fmt::format("MPI_LOCALNRANKS={}", setup.size), fmt::format("PMI_ID={}", setup.number),
     };
     if (setup.number != setup.rank) environment.emplace_back("PMI_SPAWNED=1");
     environment.insert(environment.end(), program.environment.begin(), program.environment.end());
