@@ -8,6 +8,7 @@
 #include "binding/abi.hpp"
 #include "binding/directed_error.hpp"
 #include "config.h"
+#include "diagnosis/advice.hpp"
 #include "mpi/start_info.hpp"
 
 namespace methane::api {
@@ -46,7 +47,8 @@ void init(const int* argument_count, char*** arguments) {
 }
 
 void abort(const Comm* /*comm*/, int code) {
-    runtime::abort_job(code, fmt::format("the program called MPI_Abort with code {}", code));
+    runtime::abort_job(code, fmt::format("the program called MPI_Abort with code {}", code),
+                       diagnosis::advice_on_own_decision);
 }
 
 void get_version(int& version, int& subversion) {

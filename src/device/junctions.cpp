@@ -4,7 +4,9 @@
 #include <climits>
 
 #include "device/device.hpp"
+#include "device/explanation.hpp"
 #include "device/other_jobs.hpp"
+#include "device/purpose.hpp"
 #include "device/team.hpp"
 
 namespace methane::device {
@@ -23,7 +25,9 @@ std::atomic<int> outside_contacts{0};
 // Nothing announces that a peer has left or that a frame has gone, so this polls, ever more rarely.
 template <typename Condition>
 bool poll_until(Clock::time_point deadline, std::span<pollfd> descriptors, Condition is_over) {
+    const Purpose purpose([](Explanation& explanation) { explanation.unknown("another job"); });
     for (Clock::time_point last_news = Clock::now(); !is_over();) {
+        answer_if_asked(diagnosis::Snapshot::State::waiting);
         if (running_device && poll_everything(Activities::Runner::user)) last_news = Clock::now();
         const Clock::time_point now = Clock::now();
         const auto nap =

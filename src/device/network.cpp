@@ -5,6 +5,7 @@
 #include "device/device.hpp"
 #include "device/network_access.hpp"
 #include "device/protocol.hpp"
+#include "diagnosis/spokesman.hpp"
 
 namespace methane::device {
 namespace {
@@ -22,6 +23,7 @@ constexpr std::size_t longest_frame = 256 * kibibyte;
 constexpr int most_frames_in_flight = 16;
 
 [[noreturn]] void lose_peer(int process, const char* reason) {
+    diagnosis::let_cause_come_first(pmi::client());
     fail_job(fmt::format("the connection to {} failed: {}", describe(process), reason));
 }
 

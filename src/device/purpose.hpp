@@ -45,14 +45,4 @@ private:
     Explain explain_;
 };
 
-// Work that goes on outside the device and that waits may depend on, such as a thread's writing to a file.
-// While any exists, the job is not deadlocked. Call wake_sleepers() before it ends.
-class [[nodiscard]] OutsideWork {
-public:
-    OutsideWork();
-    OutsideWork(const OutsideWork&) = delete;
-    OutsideWork& operator=(const OutsideWork&) = delete;
-    ~OutsideWork();
-};
-
 }  // namespace methane::device

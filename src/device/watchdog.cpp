@@ -25,8 +25,6 @@ constexpr Clock::duration before_canvass = 1s, before_unsure_report = 10s;
 constexpr Clock::duration between_looks_while_awake = 100ms;
 constexpr int most_unsure_reports = 3;
 
-std::atomic<int> outside_work{0};
-
 diagnosis::Wait explain_own_wait() {
     Explanation explanation;
     AnyPurpose::explain_all(explanation);
@@ -193,7 +191,7 @@ Snapshot Watchdog::snapshot() const {
 // Rings need no look: what lies in one is found by its reader's next poll.
 void Watchdog::assess(Snapshot& snapshot, int waiting_threads) const {
     Device& device = the_device();
-    if (outside_work > 0 || device.helper.is_serving() || network_is_sending()) return;
+    if (device.helper.is_serving() || network_is_sending()) return;
     const bool has_threads = device.helper.keeps_locks_on();
     if (has_threads || device.netmod) {
         try {
@@ -261,8 +259,5 @@ void answer_if_asked(Snapshot::State state) {
     last_look = now;
     Watchdog::instance().answer_while_awake(state);
 }
-
-OutsideWork::OutsideWork() { ++outside_work; }
-OutsideWork::~OutsideWork() { --outside_work; }
 
 }  // namespace methane::device

@@ -11,6 +11,7 @@ namespace methane::diagnosis {
 
 std::string_view advice_on(ErrorClass error_class);
 std::string_view advice_on_signal(int number);
+inline constexpr std::string_view advice_on_own_decision = "look above for the program's own message";
 inline constexpr std::string_view advice_on_missing_finalize =
     "call it on every path out of the program, or MPI_Abort to end the job";
 

@@ -31,6 +31,9 @@ Verb verb_for(State state) {
         case State::in_init: return {"waits in MPI_Init", "wait in MPI_Init"};
         case State::finalized: return {"has called MPI_Finalize", "have called MPI_Finalize"};
         case State::exited: return {"has exited", "have exited"};
+        case State::unreachable:
+            return {"cannot be asked: it is quiesced, or in another network namespace",
+                    "cannot be asked: they are quiesced, or in another network namespace"};
         case State::absent: break;
     }
     return {"has not finished MPI_Init, or is past MPI_Finalize",
@@ -113,7 +116,7 @@ std::string described_relatively(const Wait& wait, const Snapshot& rank) {
 }
 
 Folder fold_states(std::span<const Snapshot> ranks) {
-    constexpr int fewest_to_share_an_offset = 4;
+    constexpr int fewest_to_share_an_offset = 9;
     std::map<std::string, int> with_offset;
     for (const Snapshot& rank : ranks)
         for (const Wait& wait : rank.waits)

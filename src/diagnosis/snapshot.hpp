@@ -36,6 +36,7 @@ struct Snapshot {
         computing,
         sleeping,
         stopped,
+        unreachable,
         before_init,
         in_init,
         finalized,

@@ -12,7 +12,8 @@
 namespace methane::diagnosis {
 namespace {
 
-constexpr auto head_start = 100ms, longest_delay = 1000ms, time_for_spokesman = 2000ms;
+constexpr auto head_start = 100ms, longest_delay = 1000ms, time_for_launcher = 500ms,
+               time_for_spokesman = 2000ms;
 
 }  // namespace
 
@@ -22,6 +23,10 @@ void wait_for_turn_on_host(std::string_view name) {
     const int claim = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
     if (bind(claim, address.generic(), address.length) < 0 && errno == EADDRINUSE)
         std::this_thread::sleep_for(time_for_spokesman);
+}
+
+void let_cause_come_first(const pmi::Client& launcher) {
+    if (!launcher.shows_one_abort()) std::this_thread::sleep_for(time_for_launcher);
 }
 
 void wait_for_turn_to_fail(const pmi::Client& launcher) {

@@ -307,7 +307,9 @@ void Job::on_exit(int rank, int wait_status) {
                      ? death + ", which mpiexec received and passed on"
                      : diagnosis::failure_text(death, diagnosis::advice_on_signal(number))});
     } else if (code != 0) {
-        Failure failure{rank, code, diagnosis::failure_text(fmt::format("exited with code {}", code), "")};
+        Failure failure{rank, code,
+                        diagnosis::failure_text(fmt::format("exited with code {}", code),
+                                                diagnosis::advice_on_own_decision)};
         // Nobody waits for a rank that has finalized, and the others may still have results to write.
         if (stage != PmiServer::Stage::finalized) return end_job(std::move(failure));
         if (!failure_) failure_ = std::move(failure);

@@ -115,6 +115,9 @@ std::string status_report(std::vector<Snapshot> found, std::vector<Snapshot> own
         std::vector<Snapshot>& job = jobs[entry->second];
         if (rank.rank >= 0 && rank.rank < std::ssize(job)) job[rank.rank] = std::move(rank);
     }
+    // No rank answers before all have come to the end of MPI_Init.
+    for (Snapshot& rank : jobs.front())
+        if (has_met_own && rank.state == Snapshot::State::in_init) rank.state = Snapshot::State::unreachable;
     std::string text = "what the ranks are doing:" + diagnosis::status_lines(jobs.front());
     for (const std::vector<Snapshot>& job : std::span(jobs).subspan(1))
         text += "\nand in another job that they have started:" + diagnosis::status_lines(job);

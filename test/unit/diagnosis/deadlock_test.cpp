@@ -40,10 +40,10 @@ void expect_on_every_path(const std::vector<Deadlock>& deadlocks) {
 
 TEST(Deadlock, OfMessagesSaysWhoWaitsForWhom) {
     expect_on_every_path({
-        {"-n 6 $scenes ring",
-         "  ranks 0-4 wait in MPI_Recv for a message from rank +1 with tag 7 on MPI_COMM_WORLD, called from "
+        {"-n 10 $scenes ring",
+         "  ranks 0-8 wait in MPI_Recv for a message from rank +1 with tag 7 on MPI_COMM_WORLD, called from "
          "SITE\n"
-         "  rank 5 waits in MPI_Recv for a message from rank 0 with tag 7 on MPI_COMM_WORLD, called from "
+         "  rank 9 waits in MPI_Recv for a message from rank 0 with tag 7 on MPI_COMM_WORLD, called from "
          "SITE\n"},
         {"-n 2 $scenes wrong-tag",
          "  rank 0 waits in MPI_Finalize on MPI_COMM_WORLD for rank 1, called from SITE\n"
@@ -76,6 +76,11 @@ TEST(Deadlock, OfCollectivesAndLocksGivesTheirArguments) {
          "from SITE\n"
          "  rank 2 waits in MPI_Probe for a message from rank 1 with tag 4 on communicator \"reversed\", "
          "called from "
+         "SITE\n" +
+             collective_advice},
+        {"-n 2 $scenes lonely-write",
+         "  rank 0 waits in MPI_File_write_all on file \"data\" for rank 1, called from SITE\n"
+         "  rank 1 waits in MPI_Recv for a message from rank 0 with tag 0 on MPI_COMM_WORLD, called from "
          "SITE\n" +
              collective_advice},
         {"-n 2 $scenes held-lock",
@@ -111,7 +116,7 @@ TEST(Deadlock, NothingFiresOnASlowProgram) {
     std::vector<std::string> scripts;
     for (const std::string& path : paths()) {
         for (const char* scene : {"slow-sender", "stopped-receiver", "threads-late", "threads-generalized",
-                                  "slow-relay", "slow-lock-holder"})
+                                  "slow-relay", "slow-lock-holder", "slow-child"})
             scripts.push_back(path + "./mpiexec -n 2 $scenes " + scene);
     }
     const std::vector<Outcome> jobs = run_scenes(scripts);

@@ -2,6 +2,7 @@
 #include <mpi.h>
 #include <unistd.h>
 
+#include <cerrno>
 #include <csignal>
 #include <cstdio>
 #include <cstdlib>
@@ -90,7 +91,45 @@ void threads_in_a_ring() {
     receive(next(), 2);
 }
 
+void lonely_write() {
+    MPI_File file = MPI_FILE_NULL;
+    if (chdir(std::getenv("SCRATCH")) != 0) std::abort();
+    MPI_File_open(world, "data", MPI_MODE_CREATE | MPI_MODE_WRONLY, MPI_INFO_NULL, &file);
+    if (rank == 0) MPI_File_write_all(file, &word, 1, MPI_INT, MPI_STATUS_IGNORE);
+    if (rank == 1) receive(0);
+}
+
 // Correct programs
+
+// The server's only client calls late.
+void late_client() {
+    char port[MPI_MAX_PORT_NAME] = {};
+    if (rank == 0) MPI_Open_port(MPI_INFO_NULL, port);
+    MPI_Bcast(port, sizeof port, MPI_CHAR, 0, world);
+    MPI_Comm other = MPI_COMM_NULL;
+    if (rank == 0) MPI_Comm_accept(port, MPI_INFO_NULL, 0, MPI_COMM_SELF, &other);
+    if (rank == 1) sleep(long_pause);
+    if (rank == 1) MPI_Comm_connect(port, MPI_INFO_NULL, 0, MPI_COMM_SELF, &other);
+    MPI_Comm_disconnect(&other);
+}
+
+// All of the parent job waits for the child job.
+void slow_child() {
+    MPI_Comm other = MPI_COMM_NULL;
+    MPI_Comm_get_parent(&other);
+    if (other != MPI_COMM_NULL) {
+        sleep(long_pause);
+        send(0, 0, other);
+        rank = -1;  // only the parent says that it has finished
+    } else {
+        char scene[] = "slow-child", *arguments[] = {scene, nullptr};
+        MPI_Comm_spawn(program_invocation_name, arguments, 1, MPI_INFO_NULL, 0, world, &other,
+                       MPI_ERRCODES_IGNORE);
+        if (rank == 0) receive(0, 0, other);
+        MPI_Barrier(world);
+    }
+    MPI_Comm_disconnect(&other);
+}
 
 void slow_sender() {
     if (rank != 0) return receive(0);
@@ -219,6 +258,9 @@ int main(int argc, char** argv) {
                                                       {"wait-for-any", wait_for_any},
                                                       {"held-lock", held_lock},
                                                       {"threads-in-a-ring", threads_in_a_ring},
+                                                      {"lonely-write", lonely_write},
+                                                      {"late-client", late_client},
+                                                      {"slow-child", slow_child},
                                                       {"slow-sender", slow_sender},
                                                       {"stopped-receiver", stopped_receiver},
                                                       {"threads-late", [] { late_thread(long_pause); }},

@@ -51,6 +51,8 @@ TEST(Timeout, ShowsTheStatusAndEndsTheJob) {
         "MPIEXEC_TIMEOUT=2.5 ./mpiexec -n 2 $scenes ring : sleep 60 : sh -c 'kill -STOP $$'",
         "MPIEXEC_TIMEOUT=0.001 ./mpiexec -timeout 20 sleep 0.5",
         "./mpiexec -timeout soon true",
+        "./mpiexec -timeout 3 -n 2 $scenes late-client",
+        "./mpiexec -timeout 3 -launcher fork -hosts one,two $scenes slow-sender",
     });
     EXPECT_EQ(jobs[0].status, 124);
     EXPECT_EQ(jobs[0].errors,
@@ -61,6 +63,10 @@ TEST(Timeout, ShowsTheStatusAndEndsTheJob) {
               "mpiexec: the job was ended at its time limit of 2.5 s (-timeout or MPIEXEC_TIMEOUT)\n");
     EXPECT_EQ(jobs[1].status, 0);
     EXPECT_EQ(jobs[2].errors, "mpiexec: -timeout cannot be \"soon\"; it takes a number of seconds\n");
+    EXPECT_THAT(jobs[3].errors,
+                HasSubstr("rank 0 waits in MPI_Comm_accept for another job, called from SITE"));
+    EXPECT_EQ(jobs[4].status, 124);
+    EXPECT_THAT(jobs[4].errors, HasSubstr("rank 1 waits in MPI_Recv for a message from rank 0 with tag 0"));
 }
 
 TEST(Failure, OnEveryRankAtOnceIsOneMessage) {
