@@ -134,7 +134,7 @@ TEST_P(UnderLauncher, MultiRankTestsPass) {
 
 TEST_P(UnderLauncher, SpawnedJobsGetArgumentsAndNames) {
     if (launcher() == "pmix") GTEST_SKIP() << "Slurm's PMIx server has neither spawning nor names";
-    const Outcome job = run_there("launch 2 $probe spawn");
+    const Outcome job = run_there("SLURM_OVERLAP=1 launch 2 $probe spawn");
     EXPECT_EQ(job.status, 0) << job.errors;
     EXPECT_THAT(job.sorted_lines(),
                 ElementsAre(HasSubstr("0 of 2, program 0"), HasSubstr("1 of 2, program 1"),

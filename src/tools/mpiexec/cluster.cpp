@@ -103,6 +103,8 @@ Cluster::Cluster(CommandLine command_line)
 
 int Cluster::run() {
     unsetenv("MPIEXEC_TIMEOUT");  // Hydra would end the job before its ranks have been asked
+    // srun starts a spawned job as another step, which would wait for this one's CPUs.
+    if (uses_slurm_) setenv("SLURM_OVERLAP", "1", 0);
     const Program launcher = launcher_program(command_for_ranks());
     const Signals signals;
     const pid_t id = start(launcher, signals);
