@@ -26,3 +26,8 @@ bench_languages_SOURCES = bench/languages.f90 bench/languages_c.c
 bench_languages_LDADD = libmpifort.la libmpi.la
 bench/languages.o: $(MODULE_DIR)/mpi.lo $(MODULE_DIR)/mpi_f08.lo
 bench/languages_c.o: | include/mpi.h
+
+check_PROGRAMS += bench/startup
+bench_startup_SOURCES = bench/startup.c
+bench_startup_LDADD = libmpi.la
+bench/startup.o: | include/mpi.h

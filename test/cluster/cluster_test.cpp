@@ -124,9 +124,11 @@ TEST_P(UnderLauncher, MultiRankTestsPass) {
     std::vector<std::string> topics = {"point_to_point"};
     if (is_full_matrix()) topics.insert(topics.end(), {"communicators", "collectives", "one_sided"});
     for (const std::string& topic : topics) {
-        // The one Slurm host is split, so that the netmod's addresses go through the launcher.
-        const Outcome job = run_there(fmt::format("{} launch 4 $PWD/test/mpi/{}_test",
-                                                  is_slurm(launcher()) ? "METHANE_NODES=2" : "", topic));
+        // The one Slurm host is split, so that the netmod's addresses go through the launcher. The test that
+        // is left out takes the number of nodes from METHANE_NODES.
+        const Outcome job =
+            run_there(fmt::format("{} launch 4 $PWD/test/mpi/{}_test --gtest_filter=-*FollowsTheNodes",
+                                  is_slurm(launcher()) ? "METHANE_NODES=2" : "", topic));
         EXPECT_EQ(job.status, 0) << topic << job.errors;
         EXPECT_THAT(job.output, ContainsRegex("^[1-9][0-9]* passed")) << topic;
     }
