@@ -10,7 +10,7 @@ namespace methane::fortran {
 
 struct Descriptor {
     struct Dimension {
-        std::ptrdiff_t stride, lower, upper;  // the stride counts spans
+        std::ptrdiff_t stride, lower, upper;  // the stride counts elements
 
         // Negative in the last dimension of an assumed-size array.
         std::ptrdiff_t extent() const { return upper - lower + 1; }
@@ -22,13 +22,10 @@ struct Descriptor {
     int version;
     signed char rank, type;
     short attribute;
-    std::ptrdiff_t span;
+    std::ptrdiff_t span;       // only for pointers; gfortran 15 leaves it undefined after `a = reshape(...)`
     Dimension dimensions[15];  // only `rank` of them exist
 
-    // Older compilers leave the span of some arrays at 0.
-    std::ptrdiff_t byte_stride(int dimension) const {
-        return dimensions[dimension].stride * (span ? span : element_size);
-    }
+    std::ptrdiff_t byte_stride(int dimension) const { return dimensions[dimension].stride * element_size; }
 
     bool is_scalar_or_dense_vector() const {
         return rank == 0 || (rank == 1 && byte_stride(0) == element_size);
