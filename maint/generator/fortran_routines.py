@@ -142,7 +142,7 @@ class RoutineReader:
         self.keywords = Rules(folder / "fortran_keywords.txt", column_count=3)
 
     def routines(self, table: Table, is_f08: bool) -> Iterator[Routine]:
-        plain_signatures = {}
+        plain_signatures: dict[str, list[str]] = {}
         for chapter, procedures in table.chapters.items():
             for procedure in filter(is_in_fortran, procedures):
                 arguments = [self.argument(procedure, each, is_f08) for each in procedure.parameters]
