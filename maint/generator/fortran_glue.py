@@ -1,6 +1,6 @@
 """Writes the C++ functions that Fortran programs call. They convert the arguments, and call C's function."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from .fortran_routines import NUMBER_TYPES, Argument, Routine
 
@@ -64,28 +64,52 @@ def error_handler_call(routine: Routine) -> str:
     return "PMPI_Comm_call_errhandler(MPI_COMM_SELF, code)"
 
 
-def body(routine: Routine, prefix: str) -> Iterator[str]:
-    values = {argument.parameter.name: argument.for_c for argument in routine.all_arguments}
-    has_sections = any(value.startswith("sections.") for value in values.values())
-    descriptions = list(describe_sections(routine, values))
-    call = f"{prefix}{routine.procedure.c_name}({', '.join(values.values())})"
+def c_call(routine: Routine, prefix: str, values: dict[str, str]) -> str:
+    return f"{prefix}{routine.procedure.c_name}({', '.join(values.values())})"
+
+
+def c_arguments(routine: Routine) -> dict[str, str]:
+    return {argument.parameter.name: argument.for_c for argument in routine.all_arguments}
+
+
+def plain_body(routine: Routine, prefix: str) -> Iterator[str]:
+    call = c_call(routine, prefix, c_arguments(routine))
     if not routine.has_ierror:
         yield f"return {call};" if routine.procedure.result else f"{call};"
-        return
-    yield "int code = MPI_SUCCESS;"
-    if has_sections:
-        yield "try {"
-        yield f"    Sections sections(Lifetime::{lifetime(routine)});"
-        yield from (f"    {statement}" for statement in descriptions)
-        yield f"    code = {call};"
-        yield f"    sections.finish(code, {values.get('request', 'nullptr')});"
-        yield "} catch (const Refusal& refusal) {"
-        yield f'    code = refusal.code("{routine.name}");'
-        yield f"    {error_handler_call(routine)};"
-        yield "}"
     else:
-        yield f"code = {call};"
+        yield from ("int code = MPI_SUCCESS;", f"code = {call};", "if (ierror) *ierror = code;")
+
+
+def body_for_sections(routine: Routine, prefix: str) -> Iterator[str]:
+    values = c_arguments(routine)
+    yield "int code = MPI_SUCCESS;"
+    yield "try {"
+    yield f"    Sections sections(Lifetime::{lifetime(routine)});"
+    yield from (f"    {statement}" for statement in describe_sections(routine, values))
+    yield f"    code = {c_call(routine, prefix, values)};"
+    yield f"    sections.finish(code, {values.get('request', 'nullptr')});"
+    yield "} catch (const Refusal& refusal) {"
+    yield f'    code = refusal.code("{routine.name}");'
+    yield f"    {error_handler_call(routine)};"
+    yield "}"
     yield "if (ierror) *ierror = code;"
+
+
+def body_for_vectors(routine: Routine, prefix: str, otherwise: str) -> Iterator[str]:
+    """The usual case: no buffer can have gaps. Without an ierror, it jumps to C's function."""
+    buffers = [each.parameter.name for each in routine.arguments if each.is_buffer]
+    call = c_call(routine, prefix, c_arguments(routine) | {name: f"{name}->address()" for name in buffers})
+    are_dense = " && ".join(f"{name}->is_scalar_or_dense_vector()" for name in buffers)
+    passed_on = ", ".join(parameter.split()[-1] for parameter in parameters(routine).split(", "))
+    yield f"if (!({are_dense})) return {otherwise}({passed_on});"
+    yield f"if (!ierror) return void({call});"
+    yield f"*ierror = {call};"
+
+
+def definition(routine: Routine, body: Iterable[str]) -> str:
+    """What follows the function's name."""
+    statements = "".join(f"    {statement}\n" for statement in body)
+    return f"({parameters(routine)}) {{\n{statements}}}"
 
 
 def symbols(routine: Routine, prefix: str) -> list[str]:
@@ -110,8 +134,15 @@ def glue(routines: list[Routine], prefix: str) -> Iterator[str]:
     first_with_text: dict[str, str] = {}
     for routine in routines:
         names = symbols(routine, prefix)
-        statements = "".join(f"    {statement}\n" for statement in body(routine, prefix))
-        text = f"({parameters(routine)}) {{\n{statements}}}"
+        for_c = " ".join(c_arguments(routine).values())
+        if "sections.staged" in for_c:
+            general = names[0] + "with_gaps"
+            text = definition(routine, body_for_sections(routine, prefix))
+            yield f"[[gnu::cold, gnu::noinline]] static void {general}{text}"
+            text = definition(routine, body_for_vectors(routine, prefix, otherwise=general))
+        else:
+            body = body_for_sections if "sections." in for_c else plain_body
+            text = definition(routine, body(routine, prefix))
         original = first_with_text.setdefault(text, names[0])
         if original == names[0]:
             result = routine.procedure.result

@@ -22,8 +22,12 @@ using Procedure = void();
 // A buffer of any type, which the standard calls a choice argument.
 inline void* choice(void* address) {
     if (address == &common::first.bottom) return MPI_BOTTOM;
-    if (address == &common::first.in_place) return MPI_IN_PLACE;
-    return address == &common::buffer_automatic ? MPI_BUFFER_AUTOMATIC : address;
+    return address == &common::first.in_place ? MPI_IN_PLACE : address;
+}
+
+// Memory that MPI takes over.
+inline void* whole(void* address) {
+    return address == &common::buffer_automatic ? MPI_BUFFER_AUTOMATIC : choice(address);
 }
 
 // All the interfaces lay out a status as C does.

@@ -27,16 +27,13 @@ struct Descriptor {
 
     std::ptrdiff_t byte_stride(int dimension) const { return dimensions[dimension].stride * element_size; }
 
-    bool is_scalar_or_dense_vector() const {
-        return rank == 0 || (rank == 1 && byte_stride(0) == element_size);
-    }
+    bool is_scalar_or_dense_vector() const { return rank == 0 || (rank == 1 && dimensions[0].stride == 1); }
 
     // Where it starts, as C would say it.
     void* address() const {
         const void* address = first;
         if (address == &f08::bottom) return MPI_BOTTOM;
-        if (address == &f08::in_place) return MPI_IN_PLACE;
-        return address == &f08::buffer_automatic ? MPI_BUFFER_AUTOMATIC : first;
+        return address == &f08::in_place ? MPI_IN_PLACE : first;
     }
 };
 

@@ -6,38 +6,29 @@
 
 namespace methane::fortran {
 
-struct Sections::Substitutes {
-    OwnedTypes types;
-    std::vector<StagedSection> copies;
-};
-
-Sections::Substitutes& Sections::substitutes() {
-    if (!substitutes_) substitutes_ = new Substitutes;
-    return *substitutes_;
-}
-
-void Sections::release() { delete substitutes_; }
+// Not inline, since hundreds of routines would each have a copy.
+Sections::~Sections() = default;
 
 void* Sections::whole(const Descriptor& array) {
     if (!Section(array).is_contiguous())
         throw Refusal{MPI_ERR_BUFFER, "the memory is an array section with gaps, but must be contiguous"};
-    return array.address();
+    return array.address() == &f08::buffer_automatic ? MPI_BUFFER_AUTOMATIC : array.address();
 }
 
-void* Sections::stage(const Descriptor& array, Access access) {
+void* Sections::staged(const Descriptor& array, Access access) {
     if (Section(array).is_contiguous()) return array.address();
     if (lifetime_ == Lifetime::unknown)
         throw Refusal{
             MPI_ERR_UNSUPPORTED_OPERATION,
             "items of the datatype, or partitions, would straddle the gaps of the array section; pass the "
             "whole array, with a datatype that describes the section"};
-    const StagedSection& copy = substitutes().copies.emplace_back(array, access, lifetime_ != Lifetime::call);
+    const StagedSection& copy = copies_.emplace_back(array, access, lifetime_ != Lifetime::call);
     copy.copy_in();
     return copy.data();
 }
 
-Message Sections::describe(const Descriptor& array, Access access, MPI_Count count, MPI_Datatype datatype,
-                           int repeats) {
+Message Sections::described(const Descriptor& array, Access access, MPI_Count count, MPI_Datatype datatype,
+                            int repeats) {
     const Section section(array);
     const Message as_given{array.address(), count, datatype};
     // C reports what is wrong with these.
@@ -56,17 +47,16 @@ Message Sections::describe(const Descriptor& array, Access access, MPI_Count cou
     if (end <= section.run_size()) return as_given;
 
     if (data_start + data_size <= extent && section.run_size() % extent == 0)
-        if (const auto type = section.type_of(count, datatype, extent, repeats > 1, substitutes().types))
+        if (const auto type = section.type_of(count, datatype, extent, repeats > 1, types_))
             return {as_given.address, 1, *type};
-    return {stage(array, access), count, datatype};
+    return {staged(array, access), count, datatype};
 }
 
-void Sections::hand_back(int code, const MPI_Request* request) {
-    std::vector<StagedSection>& copies = substitutes_->copies;
+void Sections::finish(int code, const MPI_Request* request) {
     if (lifetime_ == Lifetime::call) {
-        for (const StagedSection& copy : copies) copy.copy_back();
-    } else if (code == MPI_SUCCESS && !copies.empty()) {
-        keep_for_request(*request, std::move(copies), lifetime_ == Lifetime::persistent_request);
+        for (const StagedSection& copy : copies_) copy.copy_back();
+    } else if (code == MPI_SUCCESS && !copies_.empty()) {
+        keep_for_request(*request, std::move(copies_), lifetime_ == Lifetime::persistent_request);
     }
 }
 

@@ -1,5 +1,5 @@
 // The buffers of one call from mpi_f08. A section with gaps reaches C as a datatype where one can describe
-// it, and otherwise as a contiguous copy. Contiguous buffers cost a comparison or two.
+// it, and otherwise as a contiguous copy.
 #pragma once
 
 #include "binding/fortran/section.hpp"
@@ -19,46 +19,22 @@ struct Message {
 class Sections {
 public:
     explicit Sections(Lifetime lifetime) : lifetime_(lifetime) {}
-    Sections(const Sections&) = delete;
-    Sections& operator=(const Sections&) = delete;
-    ~Sections() {
-        if (substitutes_) [[unlikely]]
-            release();
-    }
+    ~Sections();
 
     // Memory that MPI takes over, which must have no gaps.
     static void* whole(const Descriptor& array);
-
-    void* staged(const Descriptor& array, Access access) {
-        return array.is_scalar_or_dense_vector() ? array.address() : stage(array, access);
-    }
-
+    void* staged(const Descriptor& array, Access access);
     // For a buffer of which MPI uses `repeats` times `count` items of `datatype`.
     Message described(const Descriptor& array, Access access, MPI_Count count, MPI_Datatype datatype,
-                      int repeats = 1) {
-        if (array.is_scalar_or_dense_vector()) [[likely]]
-            return {array.address(), count, datatype};
-        return describe(array, access, count, datatype, repeats);
-    }
+                      int repeats = 1);
 
     // After the call. Copies go back to their sections now, or when `request` completes.
-    void finish(int code, const MPI_Request* request) {
-        if (substitutes_) [[unlikely]]
-            hand_back(code, request);
-    }
+    void finish(int code, const MPI_Request* request);
 
 private:
-    struct Substitutes;
-
-    Substitutes& substitutes();
-    void* stage(const Descriptor& array, Access access);
-    Message describe(const Descriptor& array, Access access, MPI_Count count, MPI_Datatype datatype,
-                     int repeats);
-    void hand_back(int code, const MPI_Request* request);
-    void release();
-
     Lifetime lifetime_;
-    Substitutes* substitutes_ = nullptr;
+    OwnedTypes types_;
+    std::vector<StagedSection> copies_;
 };
 
 }  // namespace methane::fortran
