@@ -4,10 +4,10 @@ program languages
   use, intrinsic :: iso_c_binding, only: c_int
   use mpi_f08
   implicit none
-  integer, parameter :: turns = 101, sizes(*) = [8, 1024, 65536]
+  integer, parameter :: turns = 301, sizes(*) = [8, 256, 1024, 4096, 65536]
   character(*), parameter :: names(*) = [character(7) :: 'C', 'mpi', 'mpi_f08']
   integer(c_int) :: message(maxval(sizes) / 4) = 0
-  integer :: rank, ranks, row, turn, language, trips, count
+  integer :: rank, ranks, row, turn, place, language, trips, count
   real(8) :: nanoseconds(turns, size(names)), start, medians(size(names))
 
   interface
@@ -25,9 +25,10 @@ program languages
   if (rank == 0) print '(a, /, a8, a10, *(a18))', 'Nanoseconds one way, and the ratio to C', 'bytes', adjustr(names)
   do row = 1, size(sizes)
     count = sizes(row) / 4
-    trips = 2000 / (1 + sizes(row) / 1024)
+    trips = 700 / (1 + sizes(row) / 1024)
     do turn = 1, turns
-      do language = 1, size(names)
+      do place = 1, size(names)
+        language = 1 + modulo(turn + place, size(names))
         start = MPI_Wtime()
         if (language == 1) call ping_pong_in_c(message, count, rank, trips)
         if (language == 2) call ping_pong_with_module(message, count, rank, trips)
