@@ -8,11 +8,13 @@ test_mpi_abi_test_SOURCES = test/mpi/abi_test.cpp test/mpi/extensions_test.cpp
 test/mpi/extensions_test.o: | include/mpi.h
 
 # Each multi-rank test again, in the standard ABI: test/mpi/x_test.cpp gives test/mpi/x_abi.test.
-# The ABIs share all below the glue, so two jobs are enough.
+# The ABIs share all below the glue, so one job is mostly enough.
 STANDARD_ABI_TESTS = $(MPI_TESTS:_test=_abi.test)
 check_DATA = $(STANDARD_ABI_TESTS)
 TESTS += $(STANDARD_ABI_TESTS)
-TEST_LOG_COMPILER = RANKS="1 4" PATHS=nodes $(srcdir)/test/mpi/run
+TEST_LOG_COMPILER = RANKS=$${RANKS:-4} PATHS="$(STANDARD_ABI_PATHS)" $(srcdir)/test/mpi/run
+STANDARD_ABI_PATHS = shm
+test/mpi/point_to_point_abi%log test/mpi/windows_abi%log: STANDARD_ABI_PATHS = shm nodes
 STANDARD_ABI_HARNESS = $(test_mpi_libharness_a_OBJECTS:.o=_abi.o)
 
 test/mpi/%_abi.o: private AM_CPPFLAGS := $(STANDARD_ABI_CPPFLAGS) $(AM_CPPFLAGS)

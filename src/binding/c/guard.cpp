@@ -49,11 +49,6 @@ int fail_making(const char* procedure, MPI_Errhandler handle, ObjectKind kind,
 
 }  // namespace
 
-void throw_unbuilt() {
-    throw Error(ErrorClass::unsupported_operation, "this procedure is not built in Methane {}",
-                METHANE_VERSION);
-}
-
 void throw_refused() {
     throw Error(ErrorClass::unsupported_operation, "Methane does not have this extension of MPICH's");
 }
