@@ -2,6 +2,7 @@
 
 #include <string>
 
+#include "mpi/checkpoint.hpp"
 #include "mpi/comm.hpp"
 #include "mpi/runtime.hpp"
 
@@ -16,6 +17,8 @@ inline void finalized(bool& flag) { flag = runtime::phase() == runtime::Phase::f
 [[noreturn]] void abort(const Comm* comm, int code);
 inline void query_thread(ThreadLevel& provided) { provided = runtime::thread_level(); }
 inline void is_thread_main(bool& flag) { flag = runtime::is_main_thread(); }
+inline void quiesce() { checkpoint::quiesce(); }
+inline void resume() { checkpoint::resume(); }
 
 void get_version(int& version, int& subversion);
 void get_library_version(std::string& text);

@@ -1,6 +1,8 @@
 libcore_la_SOURCES += \
     src/device/activities.cpp src/device/activities.hpp src/device/activity.hpp \
     src/device/annex.cpp \
+    src/device/census.cpp src/device/census.hpp \
+    src/device/checkpoint.cpp src/device/checkpoint.hpp \
     src/device/context.hpp \
     src/device/device.cpp src/device/device.hpp \
     src/device/directory.cpp src/device/directory.hpp \

@@ -57,6 +57,7 @@ bool Activities::run_queue(Runner runner) {
         }
         moved |= take_turn(*activity) != Activity::State::polling;
     }
+    if (moved) moves_.store(moves() + 1, std::memory_order_relaxed);
     return moved;
 }
 

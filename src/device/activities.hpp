@@ -19,6 +19,8 @@ public:
     // Gives each queued activity one turn. Returns whether any got somewhere.
     bool run(Runner runner) { return queued_.load(std::memory_order_relaxed) != 0 && run_queue(runner); }
     bool any_for_helper() const { return for_helper_.load(std::memory_order_relaxed) != 0; }
+    // Grows whenever run() gets somewhere.
+    std::uint32_t moves() const { return moves_.load(std::memory_order_relaxed); }
     void clear();
 
 private:
@@ -28,6 +30,7 @@ private:
 
     std::atomic<std::size_t> queued_{0};
     std::atomic<int> for_helper_{0};
+    std::atomic<std::uint32_t> moves_{0};
     SpinLock lock_;
     std::deque<Activity*> queue_;  // each unfinished activity has one reference that is the device's
 };

@@ -7,6 +7,7 @@
 #include "base/log.hpp"
 #include "base/settings.hpp"
 #include "base/topology.hpp"
+#include "device/checkpoint.hpp"
 #include "device/progress.hpp"
 #include "diagnosis/inspection.hpp"
 #include "diagnosis/spokesman.hpp"
@@ -44,6 +45,15 @@ std::vector<std::string> own_addresses(const Device& device) {
         addresses.push_back(vci->network->table.address(vci->network->worker));
     }
     return addresses;
+}
+
+// All ranks meet here, whether they need the network or not.
+void start_network_together(Device& device) {
+    if (device.directory.needs_network()) {
+        start_netmod(device, device.directory.is_one_machine(), device.directory.size());
+        device.directory.publish_network_addresses(own_addresses(device));
+    }
+    device.launcher.fence();
 }
 
 void report_paths(const Device& device) {
@@ -87,11 +97,7 @@ void start(ThreadLevel level) {
     for (int index = 0; index < vcis; ++index) device->vcis.push_back(std::make_unique<Vci>(index));
 
     device->directory.prepare_machine();
-    if (device->directory.needs_network()) {
-        start_netmod(*device, device->directory.is_one_machine(), device->directory.size());
-        device->directory.publish_network_addresses(own_addresses(*device));
-    }
-    device->launcher.fence();
+    start_network_together(*device);
     device->directory.join_machine(vcis);
     for (const auto& vci : device->vcis) vci->open_inbox(device->directory.machine());
 
@@ -114,6 +120,31 @@ void stop() {
     for (const auto& vci : device.vcis) vci->close();
     device.junctions.clear();
     if (const netmod::Netmod* table = device.netmod.exchange(nullptr)) table->finalize();
+}
+
+void suspend() {
+    Device& device = the_device();
+    close_status_socket();
+    device.helper.stop();
+    if (device.netmod) leave_network_together(device);
+    for (const auto& vci : device.vcis) {
+        vci->network.reset();
+        for (Peer* peer : vci->peers_of(0, own_job().size)) peer->forget_connection();
+    }
+    if (const netmod::Netmod* table = device.netmod.exchange(nullptr)) table->finalize();
+    device.sleepers.close_alarms();
+    device.directory.leave_machine();
+}
+
+void resume() {
+    Device& device = the_device();
+    if (device.vcis.size() > 1) BiasedLock::allow_favourites();
+    device.is_stopping = false;
+    device.directory.prepare_machine();
+    start_network_together(device);
+    device.directory.rejoin_machine();
+    device.helper.revive();
+    open_status_socket();
 }
 
 std::vector<std::string> open_network(bool is_one_host, int processes) {

@@ -70,26 +70,40 @@ void Directory::prepare_machine() {
         launcher_.put(handover_key, handover_.emplace().address());
 }
 
-// The segment spans the machine even if METHANE_NODES splits that, as its ranks still compete for the cores.
-void Directory::join_machine(int vcis) {
+Descriptor Directory::meet_neighbours(Descriptor file) {
     {
         const diagnosis::StartingLibraryThreads threads;
         watch_->start();
     }
     const int own_index = member_of(rank_), launcher_pid = launcher_.launcher_pid();
     if (member_count() > 1 && launcher_pid != 0) shm::KernelCopier::admit_descendants_of(launcher_pid);
-    Descriptor file = own_index == 0 ? shm::Segment::create_file()
-                                     : shm::fetch_file(launcher_.get(machine_ranks_[0], handover_key));
+    if (own_index != 0) file = shm::fetch_file(launcher_.get(machine_ranks_[0], handover_key));
     if (handover_) handover_->serve(file, member_count() - 1);
     handover_.reset();
+    kernel_copiers_ = std::vector<shm::KernelCopier>(member_count());
+    return file;
+}
 
+// The segment spans the machine even if METHANE_NODES splits that, as its ranks still compete for the cores.
+void Directory::join_machine(int vcis) {
+    const int own_index = member_of(rank_);
+    Descriptor file = meet_neighbours(own_index == 0 ? shm::Segment::create_file() : Descriptor());
     const shm::Machine::Entry entry{vcis, allowed_cpus(), cpu_quota()};
     machine_ = std::make_unique<shm::Machine>(std::move(file), member_count(), own_index, entry);
-    kernel_copiers_ = std::vector<shm::KernelCopier>(member_count());
     // Without a common segment, the other ranks' CPUs are unknown, but they lie within the launcher's.
-    const int cores = uses_shm_ ? machine_->usable_cores()
-                                : std::max(machine_->usable_cores(), cpus_of_launcher(launcher_pid));
+    const int cores = uses_shm_
+                          ? machine_->usable_cores()
+                          : std::max(machine_->usable_cores(), cpus_of_launcher(launcher_.launcher_pid()));
     is_crowded_ = static_cast<int>(machine_ranks_.size()) > cores;
+}
+
+void Directory::leave_machine() {
+    stop_watching();
+    machine_->suspend();
+}
+
+void Directory::rejoin_machine() {
+    machine_->resume(meet_neighbours(member_of(rank_) == 0 ? machine_->restored_file() : Descriptor()));
 }
 
 void Directory::stop_watching() { watch_.reset(); }

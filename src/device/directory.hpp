@@ -31,6 +31,10 @@ public:
     // Before that fence.
     void publish_network_addresses(const std::vector<std::string>& by_vci);
 
+    // For a checkpoint; both are collective. The second takes the place of join_machine().
+    void leave_machine();
+    void rejoin_machine();
+
     int rank() const { return rank_; }
     int size() const { return size_; }
     int node_of(ProcessId process) const;
@@ -50,6 +54,8 @@ public:
     std::string network_address(ProcessId process, int vci);
 
 private:
+    // Starts the watch, and gives every rank of the machine the `file` of its first.
+    Descriptor meet_neighbours(Descriptor file);
     int member_count() const { return uses_shm_ ? machine_ranks() : 1; }
 
     pmi::Client& launcher_;

@@ -54,7 +54,7 @@ void Helper::begin_duty() {
     const std::lock_guard guard(mutex_);
     is_parked_ = false;
     call_.notify_one();
-    if (!thread_.joinable())
+    if (!thread_.joinable() && !is_stopping_)
         thread_ = failing_job_on_error([this] { return start_thread_without_signals([this] { run(); }); });
 }
 
@@ -80,6 +80,13 @@ void Helper::stop() {
     call_.notify_one();
     the_device().sleepers.wake();
     if (thread_.joinable()) thread_.join();
+}
+
+void Helper::revive() {
+    take_over();
+    is_stopping_ = false;
+    is_parked_ = true;
+    hand_back();
 }
 
 bool Helper::rest(Clock::duration length) {

@@ -21,6 +21,8 @@ public:
     void keep_locks_on();
     bool keeps_locks_on() const { return locks_stay_on_; }
     void stop();
+    // After stop(): the thread starts again when it is needed.
+    void revive();
     // Whether it is inside the library at this moment.
     bool is_serving() { return !std::unique_lock(serving_, std::try_to_lock); }
 

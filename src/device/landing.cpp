@@ -7,6 +7,8 @@
 namespace methane::device {
 namespace {
 
+std::atomic<int> open_regions{0};
+
 bool has_put(const NetworkAccess& network) {
     const netmod::Netmod& table = *active_netmod();
     return table.one_sided_support && table.one_sided_support(network.worker()).put_and_get;
@@ -20,6 +22,8 @@ public:
     void post(netmod::Endpoint& owner, const Landing::Key& key, netmod::Bytes data) {
         const netmod::Netmod& table = *active_netmod();
         region_ = table.open_remote_region(owner, std::string(key.packed, key.length));
+        ++open_regions;
+        ++vci()->network->payloads_in_flight;
         if (table.put(*region_, 0, data, sent_) == netmod::Posted::done) finish_step();
         if (table.flush_endpoint(owner, flushed_) == netmod::Posted::done) finish_step();
     }
@@ -36,6 +40,7 @@ private:
 
     void finish_step() {
         if (--steps_left_ > 0) return;
+        --vci()->network->payloads_in_flight;
         // The observer outlives this call, as destroying the put takes the lock.
         Activity* const observer = observer_;
         set_done();
@@ -45,6 +50,7 @@ private:
     ~NetworkPut() override {
         const NetworkAccess network(*team_);
         active_netmod()->close_remote_region(*region_);
+        --open_regions;
     }
 
     Ref<Team> team_;
@@ -66,6 +72,7 @@ Landing::Landing(Team& team, ProcessId writer, std::span<std::byte> memory) : te
     const NetworkAccess network(team);
     if (!has_put(network)) return;
     region_ = failing_job_on_error([&] { return active_netmod()->open_region(network.worker(), memory); });
+    ++open_regions;
     const std::string packed = active_netmod()->pack_key(*region_);
     if (packed.size() > sizeof key_.packed) return;
     key_.size = memory.size();
@@ -76,7 +83,10 @@ Landing::~Landing() {
     if (!region_) return;
     const NetworkAccess network(*team_);
     failing_job_on_error([&] { active_netmod()->close_region(*region_); });
+    --open_regions;
 }
+
+bool has_network_regions() { return open_regions > 0; }
 
 std::optional<RequestPtr> start_put(Team& team, std::span<const std::byte> data, ProcessId owner,
                                     const Landing::Key& key, Activity* observer) {

@@ -35,6 +35,9 @@ private:
     Key key_;
 };
 
+// Whether a landing or a put of this process holds a region of the netmod.
+bool has_network_regions();
+
 // Fills a landing. The request, which is null if that has happened already, is done when the data is there.
 // Returns nothing if this process cannot write there, or the data has another size.
 std::optional<RequestPtr> start_put(Team& team, std::span<const std::byte> data, ProcessId owner,

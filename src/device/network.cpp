@@ -125,6 +125,7 @@ void Connection::publish(PacketKind kind, std::span<const std::byte> header, std
     std::memcpy(packet, &kind_and_size, sizeof kind_and_size);
     std::memcpy(packet + sizeof kind_and_size, header.data(), packet_header_size);
     frame_->size += packet_overhead + size;
+    ++balance_;
 }
 
 void Connection::flush() {
@@ -181,6 +182,7 @@ void Connection::handle(netmod::Bytes packets) {
         const auto kind_and_size = read_as<KindAndSize>(packets.data());
         const std::size_t size = kind_and_size >> 8;
         require_well_formed(size <= packets.size() - packet_overhead);
+        --balance_;
         handle_packet(peer_, static_cast<PacketKind>(kind_and_size), packets.data() + sizeof kind_and_size,
                       packets.subspan(packet_overhead, size));
         packets = packets.subspan(packet_overhead + size);
@@ -235,8 +237,10 @@ void Connection::disconnect() {
 netmod::Completion& PayloadCompletion::expect(Transfer& owner, Count bytes) {
     transfer = &owner;
     size = bytes;
+    ++owner.vci()->network->payloads_in_flight;
     finish = [](netmod::Completion& completion, const char* failure) noexcept {
         const auto& payload = static_cast<PayloadCompletion&>(completion);
+        if (Network* network = payload.transfer->vci()->network.get()) --network->payloads_in_flight;
         if (!failure) return payload.transfer->settle(payload.size);
         if (!the_device().is_stopping) lose_peer(payload.transfer->peer->process, failure);
     };

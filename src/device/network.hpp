@@ -63,6 +63,7 @@ public:
     const netmod::Netmod& table;
     netmod::Limits limits{};
     netmod::Worker& worker;
+    int payloads_in_flight = 0;  // and puts
 
 private:
     friend class Connection;
@@ -123,6 +124,9 @@ public:
         if (!may_wait || flushed_at_poll_ != network_.polls_) flush();
     }
 
+    // The packets sent, less those received. It wraps around.
+    std::uint32_t balance() const { return balance_; }
+
     void receive(std::uint32_t sequence, netmod::Bytes packets);
     // Handles the frames that were put aside and whose turn has come.
     void catch_up();
@@ -150,7 +154,7 @@ private:
     Frame* frame_ = nullptr;  // being filled
     int frames_in_flight_ = 0;
     std::uint64_t flushed_at_poll_ = 0;
-    std::uint32_t next_sent_ = 0, next_expected_ = 0;
+    std::uint32_t next_sent_ = 0, next_expected_ = 0, balance_ = 0;
     std::map<std::uint32_t, std::vector<std::byte>> early_frames_;
     bool has_heard_farewell_ = false;
     bool is_mute_ = false;  // after its farewell or a failure, frames are dropped

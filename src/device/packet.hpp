@@ -29,6 +29,7 @@ enum class PacketKind : std::uint8_t {
     retracted,  // as `settled`, and the cancellation won
     credit,     // `amount` more bytes may be sent unasked
     label,      // payload: the Label of the messages that follow
+    census,     // payload: a Census, for a checkpoint
     farewell,   // between jobs, on the network: the last packet that its sender sends
 };
 

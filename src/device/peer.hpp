@@ -34,6 +34,8 @@ public:
     // Settles `amount` of a send once the last packet published no longer depends on this process's progress.
     void settle_when_sent(Send& send, Count amount);
     Connection& connection();
+    // When the network closes with nothing under way.
+    void forget_connection() { connection_.reset(); }
 
     // Sends a packet that is not part of any message's data, now or as soon as there is room.
     template <typename Header>

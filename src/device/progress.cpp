@@ -17,6 +17,7 @@ constexpr int waits_without_yield_after_slow_one = 16;
 constexpr int idleness_of_a_poll = 512;
 
 std::atomic<int> waits_without_yield{0};
+std::atomic<int> blocked_waiters{0};
 
 // A thread that finds the lock taken knows that another is making progress there.
 bool poll_vci(Vci& vci, bool thorough) {
@@ -81,6 +82,8 @@ void wake_sleepers() {
     if (running_device) the_device().sleepers.wake();
 }
 
+int blocked_threads() { return blocked_waiters.load(std::memory_order_relaxed); }
+
 void admit_threads() {
     Helper& helper = the_device().helper;
     const bool took_over = helper.take_over();
@@ -92,6 +95,7 @@ Waiter::Waiter(Vci* vci)
     : vci_(vci), took_over_(the_device().helper.take_over()), spins_left_(spin_count()) {}
 
 void Waiter::leave() {
+    if (is_blocked_) blocked_waiters.fetch_sub(1, std::memory_order_relaxed);
     delete sleep_;
     if (took_over_) the_device().helper.hand_back();
 }
@@ -120,6 +124,7 @@ void Waiter::start_over() {
 }
 
 [[gnu::noinline]] void Waiter::yield_or_sleep() {
+    if (!std::exchange(is_blocked_, true)) blocked_waiters.fetch_add(1, std::memory_order_relaxed);
     note_idleness(idleness_of_a_poll, diagnosis::Snapshot::State::waiting);
     const Clock::duration now = Clock::now().time_since_epoch();
     if (yielding_since_ == 0) yielding_since_ = now.count();

@@ -25,7 +25,7 @@ public:
     Waiter(const Waiter&) = delete;
     Waiter& operator=(const Waiter&) = delete;
     ~Waiter() {
-        if (sleep_ || took_over_) leave();
+        if (sleep_ || took_over_ || is_blocked_) leave();
     }
 
     // Makes progress, or lets time pass. Check the condition between calls.
@@ -39,6 +39,7 @@ private:
 
     Vci* vci_;
     bool took_over_;
+    bool is_blocked_ = false;
     int spins_left_ = 0;
     std::int64_t yielding_since_ = 0;
     Sleep* sleep_ = nullptr;  // owned
@@ -59,6 +60,9 @@ inline void wait(const Request& request) {
     const Purpose purpose([&request](Explanation& explanation) { request.explain(explanation); });
     wait_until(request.vci(), [&] { return request.done(); });
 }
+
+// How many threads are in a wait that has outlasted its spin.
+int blocked_threads();
 
 // From now on several threads may call at once, though the device was started for one. It keeps its one VCI.
 void admit_threads();

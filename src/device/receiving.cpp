@@ -1,4 +1,5 @@
 // The receiver's half of the protocol.
+#include "device/census.hpp"
 #include "device/device.hpp"
 #include "device/messaging.hpp"
 #include "device/node.hpp"
@@ -330,6 +331,7 @@ Receive* post(Team& team, const Buffer& buffer, Address from, Activity* observer
         case PacketKind::settled: return settle_send(peer, reference, false);
         case PacketKind::retracted: return settle_send(peer, reference, true);
         case PacketKind::credit: peer.credit += reference.amount; return;
+        case PacketKind::census: return hear_census(peer, payload);
         case PacketKind::farewell:
             require_well_formed(!peer.is_local && !is_of_own_job(peer.process));
             return peer.connection().hear_farewell();

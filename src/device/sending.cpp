@@ -285,7 +285,7 @@ void serve_range(Peer& peer, const Reference& reference, std::span<const std::by
         std::memcpy(ticket.bytes, payload.data() + sizeof want, ticket.size);
         const netmod::Posted posted = peer.vci.network->table.send_payload(
             peer.connection().endpoint(), bytes(), ticket, send.payload.expect(send, want.size));
-        if (posted == netmod::Posted::done) send.settle(want.size);
+        if (posted == netmod::Posted::done) send.payload.finish(send.payload, nullptr);
     } else if (want.way == Way::kernel_copy && write_to_process(peer.process, want.address, bytes())) {
         peer.tell(PacketKind::wrote, Reference{.receive = reference.receive, .amount = want.size});
         send.settle(want.size);

@@ -23,6 +23,8 @@ public:
         if (any_.load(std::memory_order_relaxed)) [[unlikely]]
             wake_all();
     }
+    // While nobody sleeps.
+    void close_alarms() { spare_alarms_.clear(); }
 
 private:
     friend class Sleep;

@@ -1,6 +1,7 @@
 libcore_la_SOURCES += \
     src/mpi/attributes.cpp src/mpi/attributes.hpp \
     src/mpi/balanced_factors.cpp src/mpi/balanced_factors.hpp \
+    src/mpi/checkpoint.cpp src/mpi/checkpoint.hpp \
     src/mpi/comm.cpp src/mpi/comm.hpp \
     src/mpi/comm_creation.cpp src/mpi/comm_creation.hpp \
     src/mpi/comm_from_groups.cpp src/mpi/comm_from_groups.hpp \

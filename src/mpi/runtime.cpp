@@ -33,7 +33,7 @@ struct State {
     std::mutex mutex;            // a session may be opened on any thread, at any level
     std::atomic<int> users = 0;  // the open sessions, and the world model
     bool has_had_session = false, has_stopped = false, stops_at_exit = false;
-    bool has_left_launcher = false;
+    bool has_left_launcher = false, is_paused = false;
     pid_t owner = 0;  // of the running device, or 0
     ThreadLevel level = ThreadLevel::single, highest_level = ThreadLevel::single;
     ThreadLevel world_level = ThreadLevel::single;
@@ -138,14 +138,19 @@ void stop_at_exit() {
 
 // These need the mutex.
 
+void open_gate() {
+    current_gate.store(profiling::is_on() ? Gate::profiled : Gate::open, std::memory_order_release);
+}
+
 ThreadLevel add_user(ThreadLevel level, std::string_view procedure) {
+    if (state().is_paused) throw_not_running();
     rejoin_launcher();
     if (state().owner == 0) start_rooms(level, procedure);
     level = std::min(level, state().highest_level);
     if (level == ThreadLevel::multiple && state().level != level) device::admit_threads();
     state().level = std::max(state().level, level);
     ++state().users;
-    current_gate.store(profiling::is_on() ? Gate::profiled : Gate::open, std::memory_order_release);
+    open_gate();
     return level;
 }
 
@@ -174,6 +179,8 @@ bool has_any_rank_had_session() {
 }  // namespace
 
 void throw_not_running() {
+    if (state().is_paused)
+        throw Error(ErrorClass::other, "it was called between MPIX_Quiesce and MPIX_Resume");
     if (phase() == Phase::finalized) throw Error(ErrorClass::other, "it was called after MPI_Finalize");
     if (state().has_had_session)
         throw Error(ErrorClass::other, "it was called after the last MPI_Session_finalize");
@@ -242,6 +249,28 @@ void close_session() {
     const std::lock_guard guard(state().mutex);
     if (state().users == 1) profiling::note_end();
     remove_user(false);
+}
+
+void pause(void (*release)()) try {
+    const std::lock_guard guard(state().mutex);
+    state().is_paused = true;
+    current_gate.store(Gate::closed, std::memory_order_release);
+    release();
+} catch (const std::exception& error) {
+    end_job(EXIT_FAILURE, fmt::format("MPIX_Quiesce failed: {}", error.what()));
+}
+
+void go_on(void (*rebuild)()) {
+    const std::lock_guard guard(state().mutex);
+    if (!std::exchange(state().is_paused, false))
+        throw Error(ErrorClass::other, "it was called without MPIX_Quiesce");
+    try {
+        rebuild();
+    } catch (const std::exception& error) {
+        end_job(EXIT_FAILURE, fmt::format("MPIX_Resume failed: {}", error.what()));
+    }
+    state().owner = getpid();
+    open_gate();
 }
 
 bool has_started() { return state().owner != 0 || state().has_stopped; }

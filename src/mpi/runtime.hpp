@@ -40,6 +40,12 @@ void finalize(const std::function<void(const Error&)>& raise = [](const Error& e
 // Returns the level provided. If none is asked for, that is the one in force, or at first the highest.
 ThreadLevel open_session(std::optional<ThreadLevel> level);
 void close_session();
+
+// For a checkpoint: calls are refused from pause() to go_on(), which may come in another process. The job
+// ends if `release` or `rebuild` throws.
+void pause(void (*release)());
+void go_on(void (*rebuild)());
+
 // Whether the settings have been acted on.
 bool has_started();
 

@@ -100,6 +100,15 @@ struct Atomic {
     void* previous;  // receives the old value, and overlaps neither; may be null, except for the swaps
 };
 
+// What a worker carries by itself, such as the messages of schedules. A checkpoint waits until the job has
+// received all that it has sent.
+struct Unfinished {
+    std::uint32_t sent = 0, received = 0;  // so far; they wrap around
+    bool is_sending = false;
+    // Why the worker cannot close and be opened anew, if things stay as they are.
+    const char* obstacle = nullptr;
+};
+
 // Entries that may be null say what the device does instead.
 struct Netmod {
     int version = interface_version;
@@ -179,6 +188,11 @@ struct Netmod {
     bool (*can_reduce)(const Reduction& reduction) = nullptr;
     Posted (*start_collective)(Communicator& communicator, const Collective& collective,
                                Completion& completion) = nullptr;
+
+    // To quiesce, the device drains the job, closes the workers and calls finalize(), which must leave no
+    // descriptor or thread. To resume it calls init() again, perhaps in another process.
+    // Null: the netmod carries only what the device has given it.
+    Unfinished (*unfinished)(Worker& worker) = nullptr;
 
     // Hooks, each optional. They run on any thread, outside every lock. Each stands for one call of the
     // application, so an object may be freed that was never announced.

@@ -12,7 +12,7 @@ MPI_TESTS += test/mpi/algorithms_test test/mpi/collectives_test test/mpi/collect
 MPI_TESTS += test/mpi/netmod_collectives_test
 MPI_TESTS += test/mpi/progress_test
 MPI_TESTS += test/mpi/check_mode_test test/mpi/mismatch_test
-MPI_TESTS += test/mpi/sessions_test test/mpi/tools_test
+MPI_TESTS += test/mpi/checkpoints_test test/mpi/sessions_test test/mpi/tools_test
 MPI_TESTS += test/mpi/file_model_test test/mpi/files_test
 
 check_PROGRAMS += $(MPI_TESTS)
@@ -44,6 +44,7 @@ test/mpi/algorithms_%.log: export PATHS ?= shm nodes cyclic netmod
 
 # A sample of what maint/check-networks runs in full.
 OTHER_PATHS = $(patsubst ucx,ucx-shm,$(NETMODS))
-test/mpi/point_to_point_%.log test/mpi/windows_%.log: export PATHS ?= shm nodes netmod $(OTHER_PATHS)
+test/mpi/checkpoints_%.log: export RANKS ?= 1 3
+test/mpi/checkpoints_%.log test/mpi/point_to_point_%.log test/mpi/windows_%.log: export PATHS ?= shm nodes netmod $(OTHER_PATHS)
 test/mpi/dynamic_%.log: export RANKS ?= 2
 test/mpi/dynamic_%.log: export PATHS ?= shm nodes netmod $(filter ofi,$(NETMODS))

@@ -105,6 +105,10 @@ int required_thread_level() {
 
 namespace {
 
+TEST(Plugins, OneWithoutCheckpointsIsNamed) {
+    EXPECT_ERROR(MPIX_Quiesce(), MPI_ERR_OTHER, "module \"serial\" does not support checkpoints");
+}
+
 TEST(Plugins, TheHighestBidderServesEachCollectiveWithinItsLimit) {
     EXPECT_EQ(opened, 1);
     const HintedComm comm;

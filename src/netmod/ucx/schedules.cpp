@@ -56,6 +56,12 @@ void Schedules::end_all(std::uint64_t context) {
     }
 }
 
+Unfinished Schedules::unfinished() const {
+    const bool is_idle = waiting_.empty() && early_.empty();
+    return {sent_, received_, pending_sends_ > 0,
+            is_idle ? nullptr : "it is in the middle of a collective that not all ranks have started"};
+}
+
 // Takes steps until one has to wait.
 void Schedules::advance(Run& run) {
     const Schedule& schedule = run.schedule;
@@ -81,6 +87,7 @@ void Schedules::send(Run& run, Endpoint& to) {
         auto& finished = static_cast<Packet&>(self);
         finished.owner->sent(finished, failure);
     };
+    ++sent_;
     packet.owner = this;
     packet.run = &run;
     const Origin origin{schedule.context, schedule.tag, schedule.rank};
@@ -93,6 +100,7 @@ void Schedules::send(Run& run, Endpoint& to) {
         allocator_.deallocate_object(&packet);
     } else {
         ++run.pending_sends;
+        ++pending_sends_;
     }
 }
 
@@ -100,11 +108,13 @@ void Schedules::sent(Packet& packet, const char* failure) {
     Run& run = *packet.run;
     allocator_.deallocate_object(&packet);
     --run.pending_sends;
+    --pending_sends_;
     if (failure) run.failure = failure;
     finish_if_over(run);
 }
 
 void Schedules::arrived(Bytes message) {
+    ++received_;
     if (message.size() < sizeof(Origin) + sizeof(Label)) return;  // no rank sends that
     const auto origin = read_as<Origin>(message.data());
     const Bytes incoming = message.subspan(sizeof origin);

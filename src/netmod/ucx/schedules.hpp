@@ -17,6 +17,7 @@ public:
     explicit Schedules(UcxWorker& worker);
 
     Posted run(const Schedule& schedule, Completion& completion);
+    Unfinished unfinished() const;
     std::vector<EarlyMessage> list_early(std::size_t most) const;
     void end_all(std::uint64_t context);
 
@@ -53,6 +54,7 @@ private:
     void finish_if_over(Run& run);
 
     UcxWorker& worker_;
+    std::uint32_t sent_ = 0, received_ = 0, pending_sends_ = 0;
     // Everything below comes from this pool, so a steady stream of calls allocates nothing.
     std::pmr::unsynchronized_pool_resource pool_;
     std::pmr::polymorphic_allocator<> allocator_{&pool_};

@@ -45,6 +45,13 @@ Posted run_schedule(Worker& worker, const Schedule& schedule, Completion& comple
     return own(worker).schedules().run(schedule, completion);
 }
 
+Unfinished unfinished(Worker& worker) {
+    Unfinished work = own(worker).schedules().unfinished();
+    if (own(worker).companion)
+        work.obstacle = "the offload algorithms have started UCC, which cannot be closed";
+    return work;
+}
+
 constexpr Netmod table = {
     .name = "ucx",
     .init = init,
@@ -81,6 +88,7 @@ constexpr Netmod table = {
     .can_reduce = can_reduce,
     .start_collective = start_collective,
 #endif
+    .unfinished = unfinished,
 };
 
 }  // namespace

@@ -44,6 +44,8 @@ int main(int argc, char** argv) {
         if (step == "close") MPI_Session_finalize(&session);
         if (step == "all") use(session, "mpi://WORLD");
         if (step == "self") use(session, "mpi://SELF");
+        if (step == "quiesce") MPIX_Quiesce();
+        if (step == "resume") MPIX_Resume();
         if (step == "_exit") _exit(0);
         if (step == "initialized") {
             int flag = -1;

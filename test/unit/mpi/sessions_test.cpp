@@ -40,6 +40,8 @@ TEST(SessionJobs, RanksMayOpenDifferentNumbers) {
 
 TEST(SessionJobs, MayEndWithoutExitHandlers) { expect_output("open all close _exit", "3\n"); }
 
+TEST(SessionJobs, TakeCheckpoints) { expect_output("open all quiesce resume all close", "3\n3\n"); }
+
 TEST(SessionJobs, MistakesAreNamed) {
     EXPECT_THAT(run_steps("open world").errors, HasSubstr("MPI_COMM_WORLD exists only between MPI_Init and"));
     EXPECT_THAT(run_steps("open finalize").errors, HasSubstr("without MPI_Init"));
