@@ -23,6 +23,7 @@ struct Parent {
     std::mutex mutex;
     Ref<Comm> comm;
     std::optional<int> application_number;
+    int family_size = 0;  // parents and children
 };
 
 Parent& parent() {
@@ -127,6 +128,7 @@ void connect_to_parent() {
     }
     const std::lock_guard guard(parent().mutex);
     parent().comm = comm;
+    parent().family_size = comm->size() + comm->peer_count();
     parent().application_number = application_number_in(own_settings[0]);
 }
 
@@ -146,10 +148,11 @@ int application_number() {
     return chosen ? *chosen : pmi::client().application_number();
 }
 
-// A program that was started alone gets what mpiexec would say.
+// A program that was started alone gets what mpiexec would say. A spawned job's universe has its parents too.
 std::optional<int> universe_size() {
-    return pmi::client().has_launcher() ? pmi::client().universe_size()
-                                        : static_cast<int>(allowed_cpus().size());
+    if (!pmi::client().has_launcher()) return static_cast<int>(allowed_cpus().size());
+    const std::optional<int> size = pmi::client().universe_size();
+    return size ? std::optional(std::max(*size, parent().family_size)) : std::nullopt;
 }
 
 void end_outside_contacts() {
