@@ -3,8 +3,9 @@
  *   mpiexec -n 2 io FILE [MiB [REPEATS [BLOCK_BYTES...]]]
  *
  * Each pattern fills a file of that size. Each repeat writes a new file, writes it again and reads it,
- * opening it anew each time. A line gives the median of the slowest rank's time from MPI_File_set_view to the
+ * opening it anew each time. A line gives the least of the slowest rank's time from MPI_File_set_view to the
  * end of MPI_File_close, in milliseconds. Every word is checked, in the buffers and in the file. */
+#include <math.h>
 #include <mpi.h>
 #include <stdint.h>
 #include <stdio.h>
@@ -32,11 +33,6 @@ static uint64_t* allocate_words(size_t count) {
     uint64_t* words = calloc(count, sizeof *words);
     if (!words) fail("out of memory");
     return words;
-}
-
-static int ascending(const void* left, const void* right) {
-    const double one = *(const double*)left, other = *(const double*)right;
-    return (one > other) - (one < other);
 }
 
 static double time_phase(const Pattern* pattern, int phase, uint64_t* data, int count) {
@@ -88,18 +84,18 @@ static void measure(Pattern* pattern) {
     MPI_Sendrecv(whole, 1, pattern->filetype, 0, 0, own, count, MPI_UINT64_T, 0, 0, MPI_COMM_SELF,
                  MPI_STATUS_IGNORE);
 
-    double times[phase_count][repeats];
+    double best[phase_count] = {HUGE_VAL, HUGE_VAL, HUGE_VAL};
     for (int repeat = 0; repeat < repeats; ++repeat) {
         memset(read, 0xff, bytes);
-        for (int phase = 0; phase < phase_count; ++phase)
-            times[phase][repeat] = time_phase(pattern, phase, phase == read_back ? read : own, count);
+        for (int phase = 0; phase < phase_count; ++phase) {
+            const double seconds = time_phase(pattern, phase, phase == read_back ? read : own, count);
+            if (seconds < best[phase]) best[phase] = seconds;
+        }
         if (memcmp(read, own, bytes) != 0) fail("a read gave wrong data");
         check_and_remove_file(whole, words);
     }
-    for (int phase = 0; rank == 0 && phase < phase_count; ++phase) {
-        qsort(times[phase], repeats, sizeof(double), ascending);
-        printf("%s %s\t%.2f\n", pattern->name, phase_names[phase], times[phase][repeats / 2] * 1e3);
-    }
+    for (int phase = 0; rank == 0 && phase < phase_count; ++phase)
+        printf("%s %s\t%.2f\n", pattern->name, phase_names[phase], best[phase] * 1e3);
     free(whole);
     free(own);
     free(read);

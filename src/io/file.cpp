@@ -17,7 +17,7 @@ namespace methane::io {
 namespace {
 
 // A local block should stay in the cache and fill a huge page; a remote file system wants long writes.
-constexpr Count local_buffer_size = 2 * mebibyte, remote_buffer_size = 16 * mebibyte;
+constexpr Count local_buffer_size = huge_page, remote_buffer_size = 16 * mebibyte;
 
 void check_mode(unsigned bits) {
     if (std::popcount(bits & (mode::read_only | mode::read_write | mode::write_only)) != 1)
@@ -82,6 +82,7 @@ File::File(Comm& parent, std::string_view name, unsigned mode, const Info* hints
     if (mode & mode::delete_on_close) removable_path_ = std::filesystem::absolute(path_of(name));
 
     const Census census = take_census(ranks, *storage_);
+    storage_->join(ranks.rank(), ranks.size());
     if (census.remote_ranks > 0) storage_->treat_as_remote();
     hints_ = storage_->is_local() ? std::make_unique<Hints>(ranks.size(), ranks.size(), local_buffer_size)
                                   : std::make_unique<Hints>(ranks.size(), census.nodes, remote_buffer_size);
@@ -93,6 +94,7 @@ File::File(Comm& parent, std::string_view name, unsigned mode, const Info* hints
     coll::bcast(ranks, bytes_at(&context, sizeof context), 0);
     set_team(make_ref<device::Team>(context, ranks.members()));
     set_name(fmt::format("the file \"{}\"", name));
+    team().label().set("file", name);
     set_error_handler(*null().error_handler());
 }
 

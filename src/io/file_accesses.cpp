@@ -1,6 +1,7 @@
 // Reads and writes in their blocking, nonblocking and split forms.
 #include "coll/collectives.hpp"
 #include "device/device.hpp"
+#include "device/explanation.hpp"
 #include "device/progress.hpp"
 #include "io/file.hpp"
 #include "io/shared_pointer.hpp"
@@ -36,6 +37,9 @@ public:
 
     Count run() {
         if (is_collective_) {
+            const device::Purpose purpose([this](device::Explanation& explanation) {
+                explanation.collective(file_.team(), "file access", "");
+            });
             begin(nullptr);
             for (; !done(); step()) device::wait_until(&file_.team().vci(), [&] { return is_ready(); });
             agree(file_.team(), failure());

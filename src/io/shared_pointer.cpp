@@ -5,7 +5,9 @@
 namespace methane::io {
 
 SharedPointer::SharedPointer(device::Team& team, Count start)
-    : window_(team, {.flavor = rma::Flavor::allocate, .size = team.rank() == 0 ? Count{sizeof(Count)} : 0}) {
+    : window_(team, {.flavor = rma::Flavor::allocate,
+                     .size = team.rank() == 0 ? Count{sizeof(Count)} : 0,
+                     .is_internal = true}) {
     window_.lock_all(rma::assertion::no_check);
     if (team.rank() == 0) set(start);
     coll::barrier(team);

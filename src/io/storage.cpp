@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <linux/magic.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <sys/vfs.h>
 #include <unistd.h>
@@ -57,13 +58,21 @@ int control_lock(int descriptor, int command, short type, Extent extent) {
     return uninterrupted([&] { return fcntl(descriptor, command, &range); });
 }
 
-bool is_local_file_system(int descriptor) {
+unsigned long file_system_of(int descriptor) {
+    struct statfs system {};
+    return fstatfs(descriptor, &system) == 0 ? system.f_type : 0;
+}
+
+bool is_local_type(unsigned long file_system) {
     constexpr unsigned long local[] = {EXT4_SUPER_MAGIC,  XFS_SUPER_MAGIC,  TMPFS_MAGIC,
                                        BTRFS_SUPER_MAGIC, F2FS_SUPER_MAGIC, OVERLAYFS_SUPER_MAGIC};
-    struct statfs system {};
-    return *settings().file_system == "auto" && fstatfs(descriptor, &system) == 0 &&
-           std::find(std::begin(local), std::end(local), static_cast<unsigned long>(system.f_type)) !=
-               std::end(local);
+    return std::find(std::begin(local), std::end(local), file_system) != std::end(local);
+}
+
+Count faults_of_this_thread() {
+    rusage usage{};
+    getrusage(RUSAGE_THREAD, &usage);
+    return usage.ru_minflt + usage.ru_majflt;
 }
 
 }  // namespace
@@ -104,7 +113,9 @@ Storage::Storage(std::string path, unsigned mode, unsigned permissions) : path_(
         fail("open", number);
     }
     is_regular_ = S_ISREG(status.st_mode);
-    is_local_ = is_local_file_system(descriptor_);
+    const unsigned long file_system = file_system_of(descriptor_);
+    is_local_ = is_local_type(file_system) && *settings().file_system == "auto";
+    is_in_memory_ = file_system == TMPFS_MAGIC;
     can_lock_ = control_lock(descriptor_, F_OFD_GETLK, F_RDLCK, {0, 1}) == 0;
 }
 
@@ -185,22 +196,45 @@ Storage::Lock::Lock(Storage& storage, Extent extent, Direction direction)
 
 Storage::Lock::~Lock() { control_lock(storage_.descriptor_, F_OFD_SETLK, F_UNLCK, extent_); }
 
-Storage::Mapping::Mapping(Storage& storage, Extent extent, Direction direction) {
+// In tmpfs a read fault makes a page writable too, and its neighbours with it.
+Storage::Mapping::Mapping(Storage& storage, Extent extent, Direction direction, Pages pages)
+    : advice_(direction == Direction::write && !storage.is_in_memory_ ? MADV_POPULATE_WRITE
+                                                                      : MADV_POPULATE_READ) {
     // The kernel can map a huge page with one entry, but only if the mapping holds all of it.
-    constexpr Count huge_page = 2 * mebibyte;
     const bool is_long = extent.size() >= huge_page / 2, writes = direction == Direction::write;
-    const Count page = getpagesize(), unit = is_long ? huge_page : page;
-    const Count first = extent.start / unit * unit, first_used = extent.start / page * page;
-    size_ = (extent.end - first + unit - 1) / unit * unit;
+    const Count unit = is_long ? huge_page : getpagesize();
+    first_ = extent.start / unit * unit;
+    const Count units = (extent.end - first_ + unit - 1) / unit;
+    size_ = units * unit;
     pages_ = mmap(nullptr, size_, writes ? PROT_READ | PROT_WRITE : PROT_READ, MAP_SHARED,
-                  storage.descriptor_, first);
+                  storage.descriptor_, first_);
     if (pages_ == MAP_FAILED) return;
     if (is_long) madvise(pages_, size_, MADV_HUGEPAGE);
-    if (madvise(displaced(pages_, first_used - first), extent.end - first_used,
-                writes ? MADV_POPULATE_WRITE : MADV_POPULATE_READ) != 0)
+    if (is_long && writes) madvise(pages_, size_, MADV_RANDOM);
+
+    // Ranks start at different pages, or all would wait while one of them prepares each.
+    const Count middle =
+        is_long ? std::max(extent.start, first_ + storage.rank_ % units * unit) : extent.start;
+    if (pages == Pages::only_large && !has_large_pages({middle, extent.end})) return;
+    if (!populate({middle, extent.end}) || (middle > extent.start && !populate({extent.start, middle})))
         return;
-    data_ = displaced(pages_, extent.start - first);
+    data_ = displaced(pages_, extent.start - first_);
     if (writes) storage.is_dirty_ = true;
+    if (writes && storage.is_in_memory_)
+        futimens(storage.descriptor_, nullptr);  // read faults leave the times
+}
+
+bool Storage::Mapping::populate(Extent extent) const {
+    const Count start = extent.start / getpagesize() * getpagesize();
+    return madvise(displaced(pages_, start - first_), extent.end - start, advice_) == 0;
+}
+
+// Whether one fault maps more than the 64 KiB that the kernel gathers from small pages.
+bool Storage::Mapping::has_large_pages(Extent extent) const {
+    constexpr Count sample = 128 * kibibyte;
+    const Count start = (extent.start + sample - 1) / sample * sample, before = faults_of_this_thread();
+    return start + sample <= extent.end && populate({start, start + sample}) &&
+           faults_of_this_thread() - before <= 1;
 }
 
 Storage::Mapping::~Mapping() {

@@ -15,6 +15,8 @@ namespace methane::io {
 std::string path_of(std::string_view name);
 void remove_path(const std::string& path);
 
+inline constexpr Count huge_page = 2 * mebibyte;
+
 // Bytes [start, end) of a file.
 struct Extent {
     Count start = 0, end = 0;
@@ -43,7 +45,9 @@ public:
     // It is empty if that cannot be done; read() or write() then does the work, or says what is wrong.
     class Mapping {
     public:
-        Mapping(Storage& storage, Extent extent, Direction direction);
+        enum class Pages { any, only_large };
+
+        Mapping(Storage& storage, Extent extent, Direction direction, Pages pages);
         Mapping(const Mapping&) = delete;
         Mapping& operator=(const Mapping&) = delete;
         ~Mapping();
@@ -52,6 +56,11 @@ public:
         std::byte* data() const { return data_; }
 
     private:
+        bool populate(Extent extent) const;
+        bool has_large_pages(Extent extent) const;
+
+        int advice_;
+        Count first_ = 0;  // the place in the file of `pages_`
         void* pages_ = nullptr;
         std::size_t size_ = 0;
         std::byte* data_ = nullptr;
@@ -65,9 +74,13 @@ public:
     // Whether all who have the file open share this machine's page cache, as far as its file system tells.
     bool is_local() const { return is_local_; }
     void treat_as_remote() { is_local_ = false; }
+    // Says where this process stands among those that opened the file together.
+    void join(int rank, int ranks) { rank_ = rank, ranks_ = ranks; }
+    bool is_shared() const { return ranks_ > 1; }
     // False for a file that this user may only write.
     bool is_readable() const { return is_readable_; }
     bool can_map() const { return is_local_ && is_readable_ && is_regular_; }
+    bool is_in_memory() const { return is_in_memory_; }
     bool can_lock() const { return can_lock_; }
 
     // Both go on after a short transfer. A read returns less only at the end of the file.
@@ -87,7 +100,8 @@ private:
     [[noreturn]] void fail(std::string_view action, int number) const;
 
     std::string path_;
-    int descriptor_ = -1;
+    int descriptor_ = -1, rank_ = 0, ranks_ = 1;
+    bool is_in_memory_ = false;
     bool is_readable_ = true, is_regular_ = false, is_local_ = false, can_lock_ = false;
     std::atomic<bool> is_dirty_{false};  // changed through this descriptor since the last sync
     std::mutex lock_holder_;             // threads share the descriptor, and so its locks

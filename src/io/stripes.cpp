@@ -76,6 +76,24 @@ Count gather(const Stripes& stripes, std::span<const std::byte> image, std::byte
     return done;
 }
 
+void gather_prefetching(const Stripes& stripes, const std::byte* image, std::byte* packed) {
+    constexpr Count group_size = 512, lookahead = 4 * kibibyte;
+    for (const Stripe& stripe : stripes) {
+        const Count size = stripe.size, stride = stripe.stride, ahead = (lookahead / size + 1) * stride;
+        const Count group = std::max<Count>(group_size / size, 1), fetched = std::min(size, group_size * 2);
+        const RunCopier& copier = copier_for(size);
+        for (Count run = 0; run < stripe.count; run += group) {
+            const Count runs = std::min(group, stripe.count - run);
+            const std::byte* const from = image + stripe.offset + run * stride;
+            for (Count next = 0; next < runs; ++next)
+                for (Count line = 0; line < fetched; line += cache_line)
+                    __builtin_prefetch(displaced(from, ahead + next * stride + line));
+            copier.strided(packed, size, from, stride, runs, size);
+            packed += runs * size;
+        }
+    }
+}
+
 void Coverage::reset(Count size) { words_.assign((size + word_bits - 1) / word_bits, 0); }
 
 void Coverage::add(const Stripes& stripes) {

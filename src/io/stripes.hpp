@@ -21,6 +21,9 @@ void scatter(const Stripes& stripes, const std::byte* packed, std::byte* image);
 // Takes only what lies in the image, and returns how much that was.
 Count gather(const Stripes& stripes, std::span<const std::byte> image, std::byte* packed);
 
+// For an image that is not in the cache. The processor does not foresee runs that have gaps between them.
+void gather_prefetching(const Stripes& stripes, const std::byte* image, std::byte* packed);
+
 // Which bytes of a buffer have been filled, at a bit each.
 class Coverage {
 public:

@@ -1,11 +1,10 @@
 #include "io/transfer.hpp"
 
 #include <algorithm>
-#include <chrono>
 
-#include "base/clock.hpp"
 #include "coll/scratch.hpp"
 #include "datatype/walk.hpp"
+#include "io/stripes.hpp"
 
 namespace methane::io {
 namespace {
@@ -16,15 +15,13 @@ constexpr Count local_stage = 256 * kibibyte, remote_stage = window_size;
 // A gap is worth passing over with the data if that costs less than a call.
 constexpr Count widest_local_gap = 4 * kibibyte, widest_remote_gap = 256 * kibibyte;
 
+// Where less than this part of the file is the rank's own, blocks are not worth reserving or mapping.
+constexpr Count sparsest = 16;
+
 Count stage_size(const Storage& storage) { return storage.is_local() ? local_stage : remote_stage; }
 
 std::span<std::byte> front_of(const coll::Scratch& scratch, Count size) {
     return {scratch.buffer().data(), static_cast<std::size_t>(size)};
-}
-
-double cost_since(Clock::time_point start, Count bytes) {
-    return std::chrono::duration<double, std::nano>(Clock::now() - start).count() /
-           static_cast<double>(bytes);
 }
 
 }  // namespace
@@ -62,40 +59,36 @@ bool Transfer::suits_sieve(const Window& window) const {
            gap <= (storage.is_local() ? widest_local_gap : widest_remote_gap);
 }
 
-// With two writes to each page, or one to each of many, no other way comes close.
+// With more than one write to each page, faults are cheaper than calls even if the pages are small.
 bool Transfer::needs_mapping(const Window& window) const {
-    constexpr Count fewest_runs = 8, longest_pitch = 2 * kibibyte;
+    constexpr Count fewest_runs = 8, longest_pitch = 3 * kibibyte;
     return writes() && window.runs >= fewest_runs && window.extent.size() / window.runs <= longest_pitch;
 }
 
 // Mapping takes every page in the window, and a write makes them all dirty.
 bool Transfer::suits_mapping(const Window& window) const {
-    constexpr Count sparsest = 16, longest_pitch = 8 * kibibyte;
+    constexpr Count longest_pitch = 8 * kibibyte;
+    if (target_.storage->is_in_memory() && !writes()) return false;  // tmpfs would fill the file's holes
     const Count size = window.extent.size();
-    if (window.runs == 1) return size >= mebibyte && target_.range.size >= 2 * window_size;
+    // One call is hard to beat, unless it queues with other ranks' calls for the file's lock.
+    if (window.runs == 1) return size >= huge_page && (!writes() || target_.storage->is_shared());
     return size >= 256 * kibibyte &&
            (size <= sparsest * window.range.size || size / window.runs <= longest_pitch);
 }
 
 Count Transfer::move(const Window& window) {
-    const bool can_map = ascends_ && target_.storage->can_map() && target_.policy.sieving != Use::disable;
-    const bool is_needed = can_map && needs_mapping(window);
-    if (!is_needed && !(can_map && suits_mapping(window))) return move_unmapped(window);
-
-    const Clock::time_point start = Clock::now();
-    if (is_needed || mapped_cost_ <= unmapped_cost_) {
-        if (const std::optional<Count> moved = try_mapping(window)) {
-            mapped_cost_ = cost_since(start, window.range.size);
-            return *moved;
+    using Pages = Storage::Mapping::Pages;
+    constexpr int windows_between_tries = 4;
+    std::optional<Count> moved;
+    if (ascends_ && target_.storage->can_map() && target_.policy.sieving != Use::disable) {
+        if (needs_mapping(window)) {
+            moved = try_mapping(window, Pages::any);
+        } else if (suits_mapping(window) && --windows_until_mapping_ < 0) {
+            moved = try_mapping(window, Pages::only_large);
+            windows_until_mapping_ = moved ? 0 : windows_between_tries;
         }
     }
-    const Count moved = move_unmapped(window);
-    unmapped_cost_ = cost_since(start, window.range.size);
-    mapped_cost_ *= 0.9;  // so that one slow window does not rule it out for good
-    return moved;
-}
-
-Count Transfer::move_unmapped(const Window& window) {
+    if (moved) return *moved;
     return suits_sieve(window) ? sieve(window) : call_for_each_run(window.range);
 }
 
@@ -158,19 +151,24 @@ Count Transfer::sieve(const Window& window) {
 bool Transfer::is_backed(const Window& window) {
     if (known_length_ < window.extent.end) known_length_ = target_.storage->length();
     if (known_length_ >= window.extent.end || !writes()) return known_length_ >= window.extent.end;
-    const Count boundary = (window.extent.start / window_size + 1) * window_size;
-    return target_.storage->try_allocate(
-        {window.extent.start, std::min(boundary, target_.view->extent_of(rest_).end)});
+    // Ranks that reserve blocks queue for the file's lock, so each takes many windows at once.
+    const Extent rest = target_.view->extent_of(rest_);
+    const Count windows = rest.size() / sparsest <= rest_.size ? 16 : 1;
+    const Count end = std::min((rest.start / window_size + windows) * window_size, rest.end);
+    return target_.storage->try_allocate({rest.start, end});
 }
 
-std::optional<Count> Transfer::try_mapping(const Window& window) {
+std::optional<Count> Transfer::try_mapping(const Window& window, Storage::Mapping::Pages pages) {
     if (!is_backed(window)) return std::nullopt;
-    const Storage::Mapping mapping(*target_.storage, window.extent, target_.direction);
+    const Storage::Mapping mapping(*target_.storage, window.extent, target_.direction, pages);
     if (!mapping.data()) return std::nullopt;
-    const Clock::time_point start = Clock::now();
-    copy(mapping.data(), window.extent.start, window.range);
-    // The other ways copy too, so they are worth a try only if mapping costs well over its copy.
-    if (unmapped_cost_ == 0) unmapped_cost_ = 2 * cost_since(start, window.range.size);
+    const auto [range, extent, runs] = window;
+    if (!writes() && data_.is_plain() && runs > 1 && range.size / runs >= Count{cache_line} / 2) {
+        gather_prefetching(stripes_of(*target_.view, range, extent.start), mapping.data(),
+                           data_.borrow(range.size).data());
+    } else {
+        copy(mapping.data(), extent.start, range);
+    }
     return window.range.size;
 }
 

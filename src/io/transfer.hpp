@@ -52,11 +52,10 @@ private:
 
     // These return the bytes that they moved.
     Count move(const Window& window);
-    Count move_unmapped(const Window& window);
     Count call_for_each_run(Range range);
     Count call_for_each_run(Range range, std::byte* memory) const;
     Count sieve(const Window& window);
-    std::optional<Count> try_mapping(const Window& window);
+    std::optional<Count> try_mapping(const Window& window, Storage::Mapping::Pages pages);
 
     bool is_backed(const Window& window);
     void copy(std::byte* image, Count place, Range range);
@@ -65,10 +64,8 @@ private:
     UserData& data_;
     Range rest_;
     bool ascends_, takes_locks_;
-    Count known_length_ = 0;  // the file is at least so long
-    // Nanoseconds a byte, as last seen. Which way is cheaper depends on the size of the kernel's pages for
-    // this file, and on who else is writing to it.
-    double mapped_cost_ = 0, unmapped_cost_ = 0;
+    Count known_length_ = 0;         // the file is at least so long
+    int windows_until_mapping_ = 0;  // after one that had small pages
 };
 
 }  // namespace methane::io

@@ -186,16 +186,17 @@ void TwoPhase::post(Piece& piece, Extent block, Range range) {
                 if (writes) data_.take(piece.bytes);
             }
             piece.stripes = stripes_of(*target_.view, range, block.start);
-            piece.header = {std::ssize(piece.stripes), range.size};
+            piece.header = {std::ssize(piece.stripes), range.size, &piece};
         });
     const int rank = piece.aggregator;
     piece.requests[0] = send(rank, Message::header, &piece.header, sizeof piece.header);
     if (piece.header.bytes == 0) return;
+    piece.requests[3] = receive(rank, Message::verdict, &piece.verdict, sizeof piece.verdict);
+    if (rank == team_.rank()) return;
     piece.requests[1] =
         send(rank, Message::stripes, piece.stripes.data(), piece.header.stripes * Count{sizeof(Stripe)});
     piece.requests[2] = writes ? send(rank, Message::data, piece.bytes.data(), range.size)
                                : receive(rank, Message::data, piece.bytes.data(), range.size);
-    piece.requests[3] = receive(rank, Message::verdict, &piece.verdict, sizeof piece.verdict);
 }
 
 void TwoPhase::conclude(Piece& piece) {
@@ -204,7 +205,8 @@ void TwoPhase::conclude(Piece& piece) {
         if (piece.verdict.error_class != ErrorClass::success)
             throw piece.verdict.as_error_of(piece.aggregator);
         if (target_.direction == Direction::write) return;
-        const Count arrived = is_at_end_ ? 0 : piece.requests[2]->status().bytes;
+        if (piece.requests[2]) piece.arrived = piece.requests[2]->status().bytes;
+        const Count arrived = is_at_end_ ? 0 : piece.arrived;
         is_at_end_ = arrived < piece.header.bytes;
         if (data_.is_plain()) return data_.give_back(piece.header.bytes - arrived);
         data_.give(piece.bytes.first(arrived));
@@ -223,16 +225,15 @@ coll::Task TwoPhase::aggregate(Count first_block) {
 
 coll::Task TwoPhase::serve(Extent block) {
     const bool writes = target_.direction == Direction::write;
-    std::byte *const image = image_.buffer().data(), *const packed = packed_.buffer().data();
+    std::byte* const image = image_.buffer().data();
     std::vector<int> contributors;
-    Stripes stripes;
     std::optional<Error> failure;
-    Count present = 0;  // of the block's bytes, in a read
+    Count present = writes ? block.size() : 0;
     for (int turn = 0; turn < team_.size(); ++turn) {
         const int rank = (team_.rank() + turn) % team_.size();
         if (!overlap(summaries_[rank].extent, block)) continue;
         Header header;
-        device::RequestPtr request = receive(rank, Message::header, &header, sizeof header);
+        const device::RequestPtr request = receive(rank, Message::header, &header, sizeof header);
         co_await Awaiter(aggregator_, request);
         if (header.bytes == 0) continue;
         if (contributors.empty() && writes) coverage_.reset(block.size());
@@ -240,17 +241,7 @@ coll::Task TwoPhase::serve(Extent block) {
             failure = attempt(
                 [&] { present = target_.storage->read(block.start, std::span(image, block.size())); });
         contributors.push_back(rank);
-
-        stripes.resize(header.stripes);
-        request = receive(rank, Message::stripes, stripes.data(), header.stripes * Count{sizeof(Stripe)});
-        co_await Awaiter(aggregator_, request);
-        request = writes
-                      ? receive(rank, Message::data, packed, header.bytes)
-                      : send(rank, Message::data, packed, gather(stripes, std::span(image, present), packed));
-        co_await Awaiter(aggregator_, request);
-        if (!writes) continue;
-        scatter(stripes, packed, image);
-        coverage_.add(stripes);
+        co_await exchange(rank, header, std::span(image, present));
     }
     if (writes && !contributors.empty()) failure = attempt([&] { write_filled(block); });
 
@@ -258,6 +249,30 @@ coll::Task TwoPhase::serve(Extent block) {
     for (const int rank : contributors) {
         const device::RequestPtr request =
             send(rank, Message::verdict, &verdict, failure ? sizeof verdict : 0);
+        co_await Awaiter(aggregator_, request);
+    }
+}
+
+// Moves one rank's part into or out of the image.
+coll::Task TwoPhase::exchange(int rank, const Header& header, std::span<std::byte> image) {
+    const bool is_own = rank == team_.rank();
+    const Stripes& stripes = is_own ? header.piece->stripes : stripes_;
+    std::byte* const packed = is_own ? header.piece->bytes.data() : packed_.buffer().data();
+    device::RequestPtr request;
+    if (!is_own) {
+        stripes_.resize(header.stripes);
+        request = receive(rank, Message::stripes, stripes_.data(), header.stripes * Count{sizeof(Stripe)});
+        co_await Awaiter(aggregator_, request);
+    }
+    if (target_.direction == Direction::write) {
+        if (!is_own) request = receive(rank, Message::data, packed, header.bytes);
+        co_await Awaiter(aggregator_, request);
+        scatter(stripes, packed, image.data());
+        coverage_.add(stripes);
+    } else if (is_own) {
+        header.piece->arrived = gather(stripes, image, packed);
+    } else {
+        request = send(rank, Message::data, packed, gather(stripes, image, packed));
         co_await Awaiter(aggregator_, request);
     }
 }

@@ -43,9 +43,11 @@ private:
         Hints::Policy policy;
         bool ascends;
     };
+    struct Piece;
     // What a rank tells an aggregator about each block that its extent touches.
     struct Header {
         Count stripes = 0, bytes = 0;
+        Piece* piece = nullptr;  // an aggregator copies its own part straight from or to it
     };
     // One rank's part of a block, while it is on its way.
     struct Piece {
@@ -54,6 +56,7 @@ private:
         Stripes stripes;
         coll::Scratch stage;
         std::span<std::byte> bytes;
+        Count arrived = 0;  // in a read
         ErrorReport verdict;
         std::array<device::RequestPtr, 4> requests;
     };
@@ -80,6 +83,7 @@ private:
 
     coll::Task aggregate(Count first_block);
     coll::Task serve(Extent block);
+    coll::Task exchange(int rank, const Header& header, std::span<std::byte> image);
     void write_filled(Extent block);
 
     device::RequestPtr send(int rank, Message kind, const void* data, Count size);
@@ -101,6 +105,7 @@ private:
     bool is_at_end_ = false;  // a read has met the end of the file
 
     coll::Scratch image_, packed_;  // the aggregator's block, and one rank's part of it
+    Stripes stripes_;
     Coverage coverage_;
 
     Waiting contributor_, aggregator_;

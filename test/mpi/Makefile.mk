@@ -48,3 +48,5 @@ test/mpi/checkpoints_%.log: export RANKS ?= 1 3
 test/mpi/checkpoints_%.log test/mpi/point_to_point_%.log test/mpi/windows_%.log: export PATHS ?= shm nodes netmod $(OTHER_PATHS)
 test/mpi/dynamic_%.log: export RANKS ?= 2
 test/mpi/dynamic_%.log: export PATHS ?= shm nodes netmod $(filter ofi,$(NETMODS))
+test/mpi/files_%.log test/mpi/file_model_%.log: export PATHS ?= shm remote-files
+test/mpi/file_model_%.log: export RANKS ?= 1 2 3
