@@ -109,8 +109,10 @@ void comm_free(Comm& comm) {
 
 void comm_disconnect(Comm& comm) {
     comm_free(comm);
+    if (!comm.team().junction()) return coll::barrier(comm.team());
+    device::wait_for_transfers(comm.team());
     coll::barrier(comm.team());
-    if (!comm.team().junction()) return;
+    device::wait_for_transfers(comm.team());  // receives may have matched meanwhile
     comm.set_team({});
     device::part_from_unused_jobs(true);
 }

@@ -2,6 +2,9 @@
 #include <algorithm>
 
 #include "device/device.hpp"
+#include "device/other_jobs.hpp"
+#include "device/progress.hpp"
+#include "device/team.hpp"
 
 namespace methane::device {
 namespace {
@@ -12,7 +15,25 @@ bool is_gone(Peer& peer, Junction& junction) {
     return member.has_left || !shm::Doorbell::has_owner(member.button);
 }
 
+bool has_transfers(Team& team) {
+    const auto is_its = [&](const Transfer& transfer) {
+        const Envelope& envelope = transfer.is_send ? static_cast<const Send&>(transfer).envelope
+                                                    : static_cast<const Receive&>(transfer).envelope;
+        return envelope.context == team.context().in(Lane::user);
+    };
+    Vci& vci = team.vci();
+    const BiasedGuard guard(vci.lock);
+    for (const Peer* peer : vci.peers_with_backlog)
+        for (const Send* send = peer->sends.oldest(); send; send = send->newer)
+            if (is_its(*send)) return true;
+    return vci.ids.any_of(is_its);
+}
+
 }  // namespace
+
+void wait_for_transfers(Team& team) {
+    wait_until(&team.vci(), [&] { return !has_transfers(team); });
+}
 
 void Vci::open_annex(Junction& junction) { annexes_.emplace_back(junction, index); }
 
@@ -51,7 +72,8 @@ std::vector<Peer*> Vci::peers_of(ProcessId first, int count) {
 Parting Vci::take_leave(Junction& junction) {
     Parting parting = Parting::complete;
     for (Peer* peer : peers_of(junction.first(), junction.size())) {
-        if (peer->has_backlog() || peer->push.receive || ids.has_transfer_with(*peer)) {
+        const auto is_its = [&](const Transfer& transfer) { return transfer.peer == peer; };
+        if (peer->has_backlog() || peer->push.receive || ids.any_of(is_its)) {
             parting = std::min(parting, is_gone(*peer, junction) ? Parting::abandoned : Parting::under_way);
         } else if (!peer->is_local) {
             parting = std::min(parting, peer->connection().take_leave());

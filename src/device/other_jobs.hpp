@@ -33,6 +33,9 @@ struct Meeting {
 // They fail together if they cannot talk to each other, or if they differ in `collective_settings`.
 Meeting meet(const Exchange& exchange, const std::string& collective_settings);
 
+// Waits for the user's messages that are under way on the team, even if their requests have been freed.
+void wait_for_transfers(Team& team);
+
 // Starts to give back what was held for other jobs with which no team is left. That needs an answer from the
 // peers on the network; without `wait`, or if they take long, a later call finishes it.
 void part_from_unused_jobs(bool wait);

@@ -22,11 +22,6 @@ void TransferTable::forget(TransferId id) {
     spare_ids_.push_back(id);
 }
 
-bool TransferTable::has_transfer_with(const Peer& peer) const {
-    return std::any_of(transfers_.begin(), transfers_.end(),
-                       [&](const Transfer* transfer) { return transfer && transfer->peer == &peer; });
-}
-
 Transfer& TransferTable::find(TransferId id, const Peer& peer, bool is_send) const {
     Transfer* transfer = id < transfers_.size() ? transfers_[id] : nullptr;
     require_well_formed(transfer && transfer->peer == &peer && transfer->is_send == is_send);

@@ -21,7 +21,11 @@ public:
     TransferId id_of(Transfer& transfer);
     void forget(TransferId id);
     const std::vector<Transfer*>& all() const { return transfers_; }  // with nulls
-    bool has_transfer_with(const Peer& peer) const;
+    template <typename Test>
+    bool any_of(Test test) const {
+        return std::any_of(transfers_.begin(), transfers_.end(),
+                           [&](const Transfer* transfer) { return transfer && test(*transfer); });
+    }
     // These throw unless `peer` has such a transfer with this id.
     Send& send(TransferId id, const Peer& peer) const { return static_cast<Send&>(find(id, peer, true)); }
     Receive& receive(TransferId id, const Peer& peer) const {

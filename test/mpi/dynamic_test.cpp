@@ -289,6 +289,19 @@ TEST(Disconnect, AReceiveOutlivesItsFreedCommunicator) {
     EXPECT_EQ(data.back(), world_rank() == 0 ? 7 : 0);
 }
 
+TEST(Disconnect, CompletesMessagesWhoseRequestsWereFreed) {
+    MPI_Comm inter = other_side(1);
+    std::vector<int> data(3'000'000, is_child() ? 7 : 0);
+    if (world_rank() == 0) {
+        MPI_Request request = MPI_REQUEST_NULL;
+        if (is_child()) MPI_Isend(data.data(), 3'000'000, MPI_INT, 0, 0, inter, &request);
+        if (!is_child()) MPI_Irecv(data.data(), 3'000'000, MPI_INT, 0, 0, inter, &request);
+        MPI_Request_free(&request);
+    }
+    EXPECT_SUCCESS(MPI_Comm_disconnect(&inter));
+    EXPECT_TRUE(data == std::vector<int>(data.size(), world_rank() == 0 ? 7 : 0));
+}
+
 using PortText = std::array<char, MPI_MAX_PORT_NAME>;
 
 PortText open_port() {
