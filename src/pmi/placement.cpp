@@ -127,6 +127,13 @@ Placement Placement::of_nodes(const std::vector<int>& node_by_rank) {
     return Placement(std::move(blocks));
 }
 
+std::string Placement::mapping() const {
+    std::string text = "(vector";
+    for (const Block& block : blocks_)
+        text += fmt::format(",({},{},{})", block.first_node, block.nodes, block.ranks_per_node);
+    return text + ')';
+}
+
 int Placement::node_of(int rank) const {
     const long place = rank % ranks_per_cycle_;
     const auto first_rank = std::upper_bound(first_ranks_.begin(), first_ranks_.end(), place) - 1;

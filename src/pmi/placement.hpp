@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -24,6 +25,8 @@ public:
     static Placement of_nodes(const std::vector<int>& node_by_rank);
 
     int node_of(int rank) const;
+    // What parse() reads.
+    std::string mapping() const;
 
 private:
     std::vector<Block> blocks_;

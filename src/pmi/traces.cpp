@@ -94,9 +94,9 @@ bool holds_socket(int pid, int number) {
 
 bool is_launcher_variable(std::string_view name) {
     constexpr std::string_view names[] = {
-        "PMI_FD",         "PMI_RANK",    "PMI_SIZE",           "PMI_ID",
-        "PMI_PORT",       "PMI_SPAWNED", application_variable, taken_mark,
-        "PMIX_NAMESPACE", "PMIX_RANK",   "MPI_LOCALRANKID",    "MPI_LOCALNRANKS"};
+        "PMI_FD",      "PMI_RANK",           "PMI_SIZE",         "PMI_ID",   "PMI_PORT",
+        "PMI_SPAWNED", application_variable, placement_variable, taken_mark, "PMIX_NAMESPACE",
+        "PMIX_RANK",   "MPI_LOCALRANKID",    "MPI_LOCALNRANKS"};
     return std::ranges::count(names, name) > 0;
 }
 

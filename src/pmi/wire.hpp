@@ -19,6 +19,9 @@ inline constexpr std::string_view own_launcher = "methane";
 
 // Overrides the launcher's MPI_APPNUM, where Methane has told it of one program in place of several.
 inline constexpr const char* application_variable = "PMI_APPLICATION";
+// Overrides the launcher's process mapping. For a list of hosts, Slurm's puts every rank on a node of its
+// own.
+inline constexpr const char* placement_variable = "PMI_PLACEMENT";
 
 // One line. Launchers differ in which fields they send and in what order, so fields are found by name.
 class Message {

@@ -50,6 +50,14 @@ bool launcher_says_spawned() {
     return flag && std::string_view(flag) == "1";
 }
 
+// For a value that a job which this rank starts must not inherit.
+std::string take_variable(const char* name) {
+    const char* const text = std::getenv(name);
+    std::string value = text ? text : "";
+    if (text) unsetenv(name);
+    return value;
+}
+
 class WireClient final : public Client {
 public:
     WireClient(Descriptor socket, int rank, int size)
@@ -66,6 +74,7 @@ public:
     int launcher_pid() const override { return creator_of(descriptor()).value_or(0); }
 
     Placement placement() override {
+        if (auto given = Placement::parse(given_mapping_)) return *given;
         if (auto known = Placement::parse(look_up("PMI_process_mapping").value_or(""))) return *known;
         return placement_by_host_name();
     }
@@ -280,6 +289,7 @@ private:
     Channel channel_;
     const int rank_, size_;
     pid_t process_ = getpid();
+    const std::string given_mapping_ = take_variable(placement_variable);
     const bool was_spawned_ = launcher_says_spawned();
     std::string job_name_, door_;
     bool launcher_is_ours_ = false;

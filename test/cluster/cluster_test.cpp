@@ -36,8 +36,9 @@ const std::string preamble = R"sh(
             --host host1:2,host2:2,host3:2,host4:2 --map-by node -x UCX_TLS -x UCX_NET_DEVICES -x FI_PROVIDER \
             -x FI_TCP_IFACE -x METHANE_NETMOD -x METHANE_LINK_TIMEOUT -n "$@"
     }
-    pmi2() { $slurm srun --mpi=pmi2 -n "$@"; }
-    pmix() { $slurm srun --mpi=pmix -n "$@"; }
+    # And these to two of Slurm's nodes.
+    pmi2() { $slurm srun --mpi=pmi2 -N 2 -m cyclic -n "$@"; }
+    pmix() { $slurm srun --mpi=pmix -N 2 -m cyclic -n "$@"; }
     # Runs a command as Python's subprocess does, with every other descriptor closed.
     closing='import subprocess, sys; sys.exit(subprocess.run(sys.argv[1:]).returncode)'
 )sh";
@@ -93,6 +94,7 @@ std::vector<Site> sites(bool with_slurm) {
         chosen.insert(chosen.end(),
                       {{"methane", "ofi"}, {"open_mpi", "ucx"}, {"hydra", "ucx"}, {"hydra", "ofi"}});
     if (with_slurm) chosen.insert(chosen.end(), {{"pmi2", "ucx"}, {"pmix", "ucx"}});
+    if (with_slurm && is_full_matrix()) chosen.insert(chosen.end(), {{"pmi2", "ofi"}, {"pmix", "ofi"}});
     return chosen;
 }
 
@@ -107,7 +109,7 @@ TEST_P(UnderLauncher, RanksKnowTheirPlacesFromBehindAWrapper) {
     std::vector<std::string> expected(5);
     for (int rank = 0; rank < 5; ++rank)
         expected[rank] = fmt::format("{} of 5, program 0, among {}", rank,
-                                     is_slurm(launcher()) ? "5 on localhost"
+                                     is_slurm(launcher()) ? fmt::format("{} on localhost", 3 - rank % 2)
                                      : rank % 4 == 0      ? "2 on host1"
                                                           : fmt::format("1 on host{}", rank + 1));
     EXPECT_EQ(job.sorted_lines(), expected);
@@ -124,11 +126,9 @@ TEST_P(UnderLauncher, MultiRankTestsPass) {
     std::vector<std::string> topics = {"point_to_point"};
     if (is_full_matrix()) topics.insert(topics.end(), {"communicators", "collectives", "one_sided"});
     for (const std::string& topic : topics) {
-        // The one Slurm host is split, so that the netmod's addresses go through the launcher. The test that
-        // is left out takes the number of nodes from METHANE_NODES.
+        // The test that is left out takes the number of nodes from METHANE_NODES.
         const Outcome job =
-            run_there(fmt::format("{} launch 4 $PWD/test/mpi/{}_test --gtest_filter=-*FollowsTheNodes",
-                                  is_slurm(launcher()) ? "METHANE_NODES=2" : "", topic));
+            run_there("launch 4 $PWD/test/mpi/" + topic + "_test --gtest_filter=-*FollowsTheNodes");
         EXPECT_EQ(job.status, 0) << topic << job.errors;
         EXPECT_THAT(job.output, ContainsRegex("^[1-9][0-9]* passed")) << topic;
     }
@@ -186,7 +186,7 @@ INSTANTIATE_TEST_SUITE_P(To, HandOverToHydra, testing::Values("hydra"));
 INSTANTIATE_TEST_SUITE_P(To, InSlurm, testing::Values("pmi2"));
 
 TEST_P(HandOver, ProgramsGetTheirArgumentsVariablesAndDirectories) {
-    const std::string start = is_slurm(GetParam()) ? "$slurm salloc -Q -n 2 ./mpiexec -hosts localhost"
+    const std::string start = is_slurm(GetParam()) ? "$slurm salloc -Q -N 3 ./mpiexec -hosts n3,n1"
                                                    : "up; on host1 ./mpiexec -hosts host2,host3";
     const Outcome job =
         run(start +
@@ -236,6 +236,15 @@ TEST_P(InSlurm, TasksWithoutPmiStopUnlessAskedToRunApart) {
         METHANE_SEPARATE_JOBS=on srun --mpi=none -n 2 $probe')");
     EXPECT_THAT(job.sorted_lines(), ElementsAre(HasSubstr("0 of 1,"), HasSubstr("0 of 1,"), "stopped"));
     EXPECT_THAT(job.errors, ContainsRegex("SLURM_STEP_NUM_TASKS=2.*--mpi=pmi2.*METHANE_SEPARATE_JOBS=on"));
+}
+
+TEST_P(InSlurm, RanksOfOneNodeShareMemoryWhereverTheyAreListed) {
+    const Outcome job =
+        run(R"($slurm salloc -Q -N 3 ./mpiexec -hosts n3:2,n1 -n 4 sh -c 'echo $SLURMD_NODENAME $($probe)')");
+    EXPECT_THAT(job.sorted_lines(), ElementsAre("n1 2 of 4, program 0, among 1 on localhost",
+                                                "n3 0 of 4, program 0, among 3 on localhost",
+                                                "n3 1 of 4, program 0, among 3 on localhost",
+                                                "n3 3 of 4, program 0, among 3 on localhost"));
 }
 
 TEST_P(InSlurm, AProgramInABatchScriptIsAJobOfOne) {

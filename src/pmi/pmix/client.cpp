@@ -28,6 +28,14 @@ void on_lost_launcher(std::size_t, pmix_status_t, const pmix_proc_t*, pmix_info_
 
 std::string own_key(std::string_view key) { return fmt::format("methane.{}", key); }
 
+// A value is best fetched from its host when a rank first asks for it. But with Slurm and PMIx 4.2, a fence
+// that collects no values waits only for the ranks of its own host. Only the servers known to do better are
+// trusted.
+bool fences_must_collect(std::string_view job_name) {
+    const char* const server_version = std::getenv("PMIX_VERSION");
+    return job_name.starts_with("slurm.") || !server_version || std::atoi(server_version) < 5;
+}
+
 class PmixClient final : public Client {
 public:
     explicit PmixClient(const PmixSetup& setup) : setup_(setup) {
@@ -35,6 +43,7 @@ public:
         size_ = number(PMIX_RANK_WILDCARD, PMIX_JOB_SIZE).value_or(0);
         if (size_ <= rank()) throw Error(ErrorClass::other, "the launcher's PMIx gives no size for the job");
         was_spawned_ = find(rank(), PMIX_PARENT_ID) != nullptr;
+        if (fences_must_collect(self_.nspace)) fence_options_.add(PMIX_COLLECT_DATA, true);
     }
 
     int rank() const override { return static_cast<int>(self_.rank); }
@@ -75,10 +84,10 @@ public:
         return {value->data.bo.bytes + 1, value->data.bo.size - 1};
     }
 
-    // No values are collected: each is fetched from its host when a rank first asks for it.
     void fence() override {
         commit();
-        check(PMIx_Fence(nullptr, 0, nullptr, 0), "wait for the other ranks");
+        check(PMIx_Fence(nullptr, 0, fence_options_.data(), fence_options_.size()),
+              "wait for the other ranks");
         ++fences_;
     }
 
@@ -88,7 +97,8 @@ public:
         const auto on_passed = [](pmix_status_t status, void* client) {
             static_cast<PmixClient*>(client)->fence_status_ = status;
         };
-        const pmix_status_t status = PMIx_Fence_nb(nullptr, 0, nullptr, 0, on_passed, this);
+        const pmix_status_t status =
+            PMIx_Fence_nb(nullptr, 0, fence_options_.data(), fence_options_.size(), on_passed, this);
         if (status != PMIX_SUCCESS) fence_status_ = status;
         ++fences_;
     }
@@ -203,6 +213,7 @@ private:
     // Never connected. Shutting it down makes it hang up.
     Descriptor lifeline_;
     pmix_proc_t self_{};
+    Directives fence_options_;
     int size_ = 0;
     bool was_spawned_ = false;
     std::atomic<bool> has_news_ = false;

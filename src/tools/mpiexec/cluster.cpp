@@ -154,7 +154,7 @@ Words Cluster::command_for_ranks() {
         if (command_line_.binding.policy != Binding::Policy::share_out) words.emplace_back("--cpu-bind=none");
     }
     if (command_line_.label_output) words.emplace_back(uses_slurm_ ? "--label" : "-prepend-rank");
-    append(words, remote_rank_command(command_line_));
+    append(words, remote_rank_command(command_line_, turns_));
     return words;
 }
 
@@ -171,7 +171,8 @@ Words Cluster::hydra(const std::vector<Host>& turns, int ranks, int ranks_per_ho
     Words words = {"mpiexec.hydra"};
     append(words, command_line_.cluster.hydra_options);
     std::string lines;
-    // Hydra wraps round by itself. It takes a host that is listed again for another, without shared memory.
+    // Hydra wraps round by itself. It takes a host that is listed again for another, and starts a proxy for
+    // it.
     for (const Host& turn : first_round(turns)) {
         lines += fmt::format("{}:{}", lower_case(turn.name), turn.slots);
         for (const std::string& hint : turn.hints) lines += ' ' + hint;

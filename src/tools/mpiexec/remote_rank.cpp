@@ -11,6 +11,7 @@
 #include "diagnosis/advice.hpp"
 #include "diagnosis/inspection.hpp"
 #include "diagnosis/spokesman.hpp"
+#include "pmi/placement.hpp"
 #include "pmi/spawn_request.hpp"
 #include "pmi/traces.hpp"
 #include "pmi/wire.hpp"
@@ -27,9 +28,24 @@ std::optional<int> number_in(const char* variable) {
     return Number{.most = INT32_MAX}.parse(text ? text : "");
 }
 
+// Empty if the launcher chooses the hosts, or if the mapping is too irregular to fit in a variable.
+std::string mapping_of(const std::vector<Host>& turns) {
+    constexpr std::size_t longest_mapping = 65536;
+    if (turns.empty()) return {};
+    std::map<std::string, int> node_by_host;
+    std::vector<int> node_by_rank;
+    for (const Host& turn : turns) {
+        const int node = node_by_host.try_emplace(lower_case(turn.name), node_by_host.size()).first->second;
+        node_by_rank.insert(node_by_rank.end(), turn.slots, node);
+    }
+    const std::string mapping = pmi::Placement::of_nodes(node_by_rank).mapping();
+    return mapping.size() <= longest_mapping ? mapping : "";
+}
+
 class RemoteRank {
 public:
-    explicit RemoteRank(const pmi::SpawnRequest& job) : binding_(parse_binding(job.values.at("binding"))) {
+    explicit RemoteRank(const pmi::SpawnRequest& job)
+        : binding_(parse_binding(job.values.at("binding"))), mapping_(job.values.at("placement")) {
         int ranks_so_far = 0;
         for (const pmi::SpawnRequest::Command& command : job.commands) {
             if (rank_ < 0 || (ranks_so_far += command.ranks) <= rank_) continue;
@@ -68,6 +84,7 @@ private:
     int become_rank() const try {
         Program program(application_);
         program.environment.push_back(fmt::format("{}={}", pmi::application_variable, application_number_));
+        program.environment.push_back(fmt::format("{}={}", pmi::placement_variable, mapping_));
         for (char** entry = environ; *entry; ++entry)
             if (pmi::is_launcher_variable(std::string_view(*entry, strchrnul(*entry, '='))))
                 program.environment.emplace_back(*entry);
@@ -102,14 +119,16 @@ private:
 
     const int rank_ = number_in("PMI_RANK").value_or(-1);
     const Binding binding_;
+    const std::string mapping_;
     Application application_;
     int application_number_ = 0;
 };
 
 }  // namespace
 
-std::vector<std::string> remote_rank_command(const CommandLine& job) {
-    pmi::SpawnRequest request{.commands = {}, .values = {{"binding", job.binding_word}}};
+std::vector<std::string> remote_rank_command(const CommandLine& job, const std::vector<Host>& turns) {
+    pmi::SpawnRequest request{.commands = {},
+                              .values = {{"binding", job.binding_word}, {"placement", mapping_of(turns)}}};
     for (const Application& application : job.applications) {
         request.commands.push_back({application.command, application.ranks, {}, application.environment});
         if (application.directory) request.commands.back().info["wdir"] = *application.directory;

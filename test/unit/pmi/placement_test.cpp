@@ -30,6 +30,13 @@ TEST(Placement, ReadsBareNodesAndRepeats) {
     EXPECT_THAT(nodes("(vector,3,[1,[2]x2]x2,0)", 8), ElementsAre(3, 1, 2, 2, 1, 2, 2, 0));
 }
 
+TEST(Placement, FoldsRunsAndCycles) {
+    EXPECT_EQ(Placement::of_nodes({0, 0, 1, 1, 2}).mapping(), "(vector,(0,2,2),(2,1,1))");
+    EXPECT_EQ(Placement::of_nodes({0, 1, 2, 0, 1, 2, 0}).mapping(), "(vector,(0,3,1))");
+    EXPECT_THAT(nodes(Placement::of_nodes({1, 0, 1, 1, 2}).mapping().c_str(), 5), ElementsAre(1, 0, 1, 1, 2));
+    EXPECT_THROW(Placement::of_nodes({0, -1}), Error);
+}
+
 TEST(Placement, EmptyMeansUnknown) { EXPECT_FALSE(Placement::parse("")); }
 
 TEST(Placement, RefusesWhatIsMalformedOrHuge) {
