@@ -22,6 +22,16 @@ PMPI_TOOL = r"""
 #include <stdio.h>
 int MPI_Comm_size(MPI_Comm comm, int* size) { puts("seen"); return PMPI_Comm_size(comm, size); }
 """
+SPAWNER = """
+#include <mpi.h>
+int main(int argc, char** argv) {
+    MPI_Comm children;
+    MPI_Init(&argc, &argv);
+    MPI_Comm_spawn(argv[1], MPI_ARGV_NULL, 3, MPI_INFO_NULL, 0, MPI_COMM_WORLD, &children,
+                   MPI_ERRCODES_IGNORE);
+    return MPI_Finalize();
+}
+"""
 LARGE_TLS = """
 __attribute__((tls_model("initial-exec"))) __thread char storage[100000];
 char* place(void) { return storage; }
@@ -100,6 +110,23 @@ class SwapTest(unittest.TestCase):
     def test_it_reaches_through_a_script(self) -> None:
         program = self.program(self.library("libmpi.so.12"))
         self.assertEqual(self.output("sh", "-c", '"$0"; exit', program), ON_METHANE)
+
+    @unittest.skipUnless(shutil.which("mpiexec.hydra"), "needs Hydra (package mpich)")
+    def test_it_reaches_ranks_that_hydra_starts(self) -> None:
+        program = self.program(self.library("libmpi.so.12"))
+        hosts = ("-launcher", "fork", "-hosts", "localhost,127.0.0.1")
+        loopback = {
+            "UCX_TLS": "tcp,self",
+            "UCX_NET_DEVICES": "lo",
+            "FI_PROVIDER": "tcp",
+            "FI_TCP_IFACE": "lo",
+        }
+        self.assertEqual(self.output(*hosts, program, **loopback), ON_METHANE)
+
+    def test_it_reaches_spawned_ranks(self) -> None:
+        program = self.program(self.library("libmpi.so.12"))
+        parent = self.compile("parent", SPAWNER, f"{BUILD}/.libs/libmpi.so")
+        self.assertEqual(self.output(parent, program), "Methane 3\n" * 3)
 
     def test_it_can_be_turned_off(self) -> None:
         program = self.program(self.library("libmpi.so.12"))

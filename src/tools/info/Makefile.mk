@@ -20,7 +20,8 @@ $(methane_info_OBJECTS): | config.h build_options.h
 c_string = '"$(subst \,,$(subst ",,$(subst ',,$(strip $(1)))))"'
 build_options.h: config.status
 	$(AM_V_GEN)printf '#define METHANE_BUILD_%s %s\n' COMPILER $(call c_string,$(notdir $(CXX))) \
-	    FLAGS $(call c_string,$(CXXFLAGS)) OPTIONS $(call c_string,$(shell ./config.status --config)) >$@
+	    FLAGS $(call c_string,$(CXXFLAGS)) OPTIONS $(call c_string,$(shell ./config.status --config)) \
+	    BIN_TO_LIB "\"$(call relative_path,$(bindir),$(libdir))\"" >$@
 BUILT_SOURCES += build_options.h
 CLEANFILES += build_options.h
 

@@ -1,11 +1,13 @@
 #include "tools/mpiexec/swap.hpp"
 
+#include <algorithm>
 #include <cstdio>
 #include <cstdlib>
 #include <filesystem>
 
 #include "base/descriptor.hpp"
 #include "base/settings.hpp"
+#include "build_options.h"
 #include "tools/swap/name.h"
 
 namespace methane::mpiexec {
@@ -30,7 +32,7 @@ bool swap_is_wanted(const CommandLine& command_line) {
 std::string find_auditor() {
     const fs::path home = fs::read_symlink("/proc/self/exe").parent_path();
     fs::path file = home / ".libs" / SWAP_LIBRARY;  // in a build tree
-    if (!fs::exists(file)) file = (home / BIN_TO_LIB / SWAP_LIBRARY).lexically_normal();
+    if (!fs::exists(file)) file = (home / METHANE_BUILD_BIN_TO_LIB / SWAP_LIBRARY).lexically_normal();
     if (!fs::exists(file)) throw Error(ErrorClass::other, "{} is missing", file.string());
     if (file.string().size() > longest_auditor || file.string().find(':') != std::string::npos)
         throw Error(ErrorClass::other, "{} has a colon or over {} characters", file.string(),
@@ -47,6 +49,18 @@ std::string with_auditor(std::string_view auditors, const std::string& ours) {
         auditors.remove_prefix(std::min(entry.size() + 1, auditors.size()));
     }
     return list + ours;
+}
+
+// Valgrind would report one false error, which valgrind.supp explains. It splits its options at blanks.
+void spare_valgrind(Application& application, const fs::path& auditor) {
+    const auto is_valgrind = [](const std::string& word) { return fs::path(word).filename() == "valgrind"; };
+    if (std::ranges::none_of(application.command, is_valgrind)) return;
+    const std::string file = auditor.parent_path() / "methane/valgrind.supp";
+    if (!fs::exists(file) || file.find_first_of(" \t\n") != std::string::npos) return;
+    const char* const inherited = std::getenv("VALGRIND_OPTS");
+    const auto options =
+        application.environment.try_emplace("VALGRIND_OPTS", inherited ? inherited : "").first;
+    options->second += " --suppressions=" + file;
 }
 
 }  // namespace
@@ -67,6 +81,7 @@ void arrange_swap(CommandLine& command_line) {
     for (Application& application : command_line.applications) {
         const auto given = application.environment.find(auditors_variable);
         if (given != application.environment.end()) given->second = with_auditor(given->second, auditor);
+        spare_valgrind(application, auditor);
     }
 }
 

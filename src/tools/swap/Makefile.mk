@@ -8,8 +8,13 @@ libmethane_swap_la_SOURCES = \
 # Fewer segments load faster.
 libmethane_swap_la_LDFLAGS = -module -avoid-version -Wl,--as-needed -Wl,-z,noseparate-code
 # These follow the user's flags, which must not make it need any other library.
-src/tools/swap/%.lo libmethane_swap.la: private override CFLAGS += -Wall -Wextra $(WERROR) -fvisibility=hidden \
+src/tools/swap/%.lo %_swap.la: private override CFLAGS += -Wall -Wextra $(WERROR) -fvisibility=hidden \
     -ffreestanding -fno-stack-protector -fno-sanitize=all
+%_swap.la: private override LDFLAGS += -Wc,-fno-sanitize=all
+%_swap.la: private override LIBS =
+
+suppressionsdir = $(pkglibdir)
+dist_suppressions_DATA = src/tools/swap/valgrind.supp
 
 EXTRA_mpiexec_DEPENDENCIES = libmethane_swap.la
-src/tools/mpiexec/swap.lo: private AM_CPPFLAGS += -DBIN_TO_LIB="\"$(call relative_path,$(bindir),$(libdir))\""
+$(libmpiexec_la_OBJECTS): | build_options.h
