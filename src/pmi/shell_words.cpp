@@ -23,19 +23,18 @@ std::string shell_command(std::span<const std::string> words,
     return line;
 }
 
-// Hydra 5 eats backslashes, so the pieces' octal escapes start with "@". tr turns that into the third letter
-// of the range Z-], a backslash, and printf's %b turns the escapes back into bytes.
+// Odd bytes travel as octal escapes for printf. Hydra 5 and Slurm eat backslashes, so "@" stands in, which tr
+// turns into the third letter of the range Z-]. Slurm also eats percent signs, so echo joins the pieces.
 std::vector<std::string> plain_words_to_run(std::string_view script) {
     constexpr std::size_t bytes_per_piece = 160;  // escaped, it still fits in a PMI value
-    std::vector<std::string> words = {
-        "/bin/sh", "-c",
-        R"sh(eval${IFS}"$(printf${IFS}%b${IFS}"$(printf${IFS}%s${IFS}"$@"|tr${IFS}">?@"${IFS}"Z-]")")")sh",
-        "sh"};
+    const std::string joined = R"sh(echo${IFS}"$@"|tr${IFS}-d${IFS}"$IFS"|tr${IFS}">?@"${IFS}"Z-]")sh";
+    std::vector<std::string> words = {"/bin/sh", "-c",
+                                      R"sh(eval${IFS}"$(printf${IFS}"$()sh" + joined + R"sh()")")sh", "sh"};
     for (std::size_t start = 0; start < script.size(); start += bytes_per_piece) {
         std::string& piece = words.emplace_back();
         for (const unsigned char byte : script.substr(start, bytes_per_piece)) {
             const bool is_plain = byte < 128 && (std::isalnum(byte) || byte == '/' || byte == '.');
-            piece += is_plain ? std::string(1, static_cast<char>(byte)) : fmt::format("@0{:03o}", byte);
+            piece += is_plain ? std::string(1, static_cast<char>(byte)) : fmt::format("@{:03o}", byte);
         }
     }
     return words;

@@ -16,7 +16,8 @@ std::string shell_quoted(std::string_view text);
 std::string shell_command(std::span<const std::string> words,
                           const std::map<std::string, std::string>& environment, std::string_view directory);
 
-// A command that runs `script` in sh. Its words are short, and hold no white space, "=" or single quote.
+// A command that runs `script` in sh. Its words are short, and hold no white space, "=", "%", backslash or
+// single quote.
 std::vector<std::string> plain_words_to_run(std::string_view script);
 
 }  // namespace methane::pmi
