@@ -79,7 +79,10 @@ void rejoin_launcher() {
 
 void start_rooms(ThreadLevel level, std::string_view procedure) try {
     if (level == ThreadLevel::multiple) concurrent_access = true;
-    set_log_rank(pmi::client().rank());
+    {
+        const diagnosis::StartingLibraryThreads threads;  // libpmix has one
+        set_log_rank(pmi::client().rank());
+    }
     for (const std::string& complaint : load_settings()) pmi::client().warn(complaint);
     if (verbose()) log_line("library: {}", library_path());
     coll::open(level);
