@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <climits>
+#include <thread>
 
 #include "device/device.hpp"
 #include "device/explanation.hpp"
@@ -47,9 +48,10 @@ void look_for_lost_neighbors(Junction& junction) {
     for (int seat = 0; const int member : junction.neighbors()) {
         const shm::Member& neighbor = junction.machine().member(seat++);
         if (junction.is_of_own_job(member) || shm::Doorbell::has_owner(neighbor.button)) continue;
-        if (!neighbor.has_left)
-            fail_job(fmt::format("{} has ended without MPI_Comm_disconnect or MPI_Finalize",
-                                 describe(junction.process_at(member))));
+        if (neighbor.has_left) continue;
+        std::this_thread::sleep_for(1s);  // a launcher of both jobs can say more, so it goes first
+        fail_job(fmt::format("{} has ended without MPI_Comm_disconnect or MPI_Finalize",
+                             describe(junction.process_at(member))));
     }
 }
 

@@ -47,6 +47,7 @@ OTHER_PATHS = $(patsubst ucx,ucx-shm,$(NETMODS))
 test/mpi/checkpoints_%.log: export RANKS ?= 1 3
 test/mpi/checkpoints_%.log test/mpi/point_to_point_%.log test/mpi/windows_%.log: export PATHS ?= shm nodes netmod $(OTHER_PATHS)
 test/mpi/dynamic_%.log: export RANKS ?= 2
-test/mpi/dynamic_%.log: export PATHS ?= shm nodes netmod $(filter ofi,$(NETMODS))
+# Each process takes 0.3 s to load libfabric, so the twenty jobs run on it under one ABI only.
+test/mpi/dynamic_test.log: export PATHS ?= shm nodes netmod $(filter ofi,$(NETMODS))
 test/mpi/files_%.log test/mpi/file_model_%.log: export PATHS ?= shm remote-files
 test/mpi/file_model_%.log: export RANKS ?= 1 2 3
