@@ -43,4 +43,4 @@ include bench/Makefile.mk
 print-c-flags:
 	@echo $(AM_CPPFLAGS) -Wall -Wextra
 print-cxx-flags:
-	@echo $(DEFS) $(DEFAULT_INCLUDES) $(AM_CPPFLAGS) $(UCX_CFLAGS) $(UCC_CFLAGS) $(OFI_CFLAGS) -std=c++20
+	@echo $(DEFS) $(DEFAULT_INCLUDES) $(AM_CPPFLAGS) $(UCX_CFLAGS) $(UCC_CFLAGS) $(OFI_CFLAGS) $(PMIX_CFLAGS) -std=c++20
