@@ -207,6 +207,14 @@ TEST_P(HandOverToHydra, AHostFileSetsTheJobsSizeAndPlaces) {
                             "2 of 3, program 0, among 1 on host4"));
 }
 
+TEST_P(HandOverToHydra, ATerminatedJobIsNoSuccess) {
+    const Outcome job =
+        run(R"(up; $hosts exec host1 ./mpiexec -hosts host2,host3 $probe exchange $SCRATCH/running &
+        until [ -e $SCRATCH/running ]; do sleep 0.05; done
+        kill $!; wait $!)");
+    EXPECT_THAT(job.status, testing::Not(testing::AnyOf(0, 124)));
+}
+
 TEST_P(HandOverToHydra, ARankThatStaysOutOfMpiIsNotLost) {
     const Outcome job = run("up; METHANE_LINK_TIMEOUT=2 methane 2 $probe sleep 4");
     EXPECT_EQ(job.status, 0);

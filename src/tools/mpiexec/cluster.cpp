@@ -111,7 +111,7 @@ int Cluster::run() {
     Poller poller;
     std::optional<Clock::time_point> deadline = deadline_of(command_line_);
     bool has_timed_out = false;
-    int status = 0;
+    int status = 0, stop_signal = 0;
     while (check_system(waitpid(id, &status, WNOHANG), "wait for the launcher") == 0) {
         if (deadline && Clock::now() >= *deadline) {
             // A launcher that has lost a host may not end when asked.
@@ -131,10 +131,13 @@ int Cluster::run() {
             const bool is_passed_on =
                 number != SIGCHLD && received.ssi_code != SI_KERNEL && (uses_slurm_ || number != SIGUSR2);
             if (is_passed_on) kill(id, number);
+            if (number == SIGINT || number == SIGTERM || number == SIGQUIT) stop_signal = number;
             if (number == SIGTSTP) raise(SIGSTOP);
         });
         poller.wait();
     }
+    // Hydra may report success for a job that a signal has ended.
+    if (!has_timed_out && status == 0 && stop_signal != 0) return 128 + stop_signal;
     if (!has_timed_out) return WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
     fmt::print(stderr, "mpiexec: {}\n", timeout_sentence(command_line_));
     return exit_status_after_timeout;
