@@ -142,7 +142,11 @@ void Send::explain(Explanation& explanation) const {
     explanation.send(envelope, peer->process, data.bytes(), is_synchronous);
 }
 
-void Receive::explain(Explanation& explanation) const { explanation.receive(envelope, *vci()); }
+void Receive::explain(Explanation& explanation) const {
+    explanation.receive(envelope, *vci());
+    const BiasedGuard guard(vci()->lock);
+    if (peer) explanation.doubt("the rest of a message that is arriving");
+}
 
 diagnosis::Wait Explanation::finish() && {
     diagnosis::CallSite call = diagnosis::current_call();

@@ -24,6 +24,8 @@ public:
     // Something that the ranks of this job do not control, such as "a generalized request".
     void unknown(std::string_view what);
 
+    void doubt(std::string_view what) { wait_.doubt = what; }
+
     // From here on, any one of the things named would end the wait.
     void begin_alternatives() { is_alternative_ = true; }
     void end_alternatives() { is_alternative_ = false; }

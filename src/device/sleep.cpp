@@ -70,13 +70,17 @@ bool Sleep::arm() {
 
 bool Sleep::nap(Activities::Runner sleeper) {
     const timespec timeout{0, std::chrono::nanoseconds(next_nap_).count()};
-    next_nap_ = std::min(8 * next_nap_, longest_nap);
     const auto wakers = std::ssize(watched_);
     if (sleeper == Activities::Runner::user) stall_.attend(watched_, std::exchange(was_asked_, false));
-    if (ppoll(watched_.data(), watched_.size(), &timeout, nullptr) <= 0) return false;
+    if (ppoll(watched_.data(), watched_.size(), &timeout, nullptr) <= 0) {
+        next_nap_ = std::min(8 * next_nap_, longest_nap);
+        return false;
+    }
     const auto is_ready = [](const pollfd& watched) { return watched.revents != 0; };
     was_asked_ = std::any_of(watched_.begin() + wakers, watched_.end(), is_ready);
-    if (std::none_of(watched_.begin(), watched_.begin() + wakers, is_ready)) return false;
+    // A netmod may wake by a timer of its own. If it has news, the poll that follows every nap finds them.
+    constexpr int before_netmods = 3;
+    if (std::none_of(watched_.begin(), watched_.begin() + before_netmods, is_ready)) return false;
 
     const pollfd &doorbell = watched_[0], &launcher = watched_[1];
     if (launcher.revents != 0) {

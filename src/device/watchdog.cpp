@@ -196,13 +196,14 @@ void Watchdog::assess(Snapshot& snapshot, int waiting_threads) const {
     if (has_threads || device.netmod) {
         try {
             const diagnosis::ThreadCensus threads = diagnosis::count_threads();
-            const auto traffic = device.netmod ? diagnosis::traffic_in_kernel() : diagnosis::Traffic::none;
+            const auto traffic = device.netmod ? diagnosis::traffic_in_kernel() : diagnosis::Traffic{};
+            snapshot.stall +=
+                traffic.bytes_received;  // a netmod tells nothing of a long transfer until its end
             const bool has_other_threads = has_threads && threads.of_program > waiting_threads;
-            if (traffic == diagnosis::Traffic::queued || threads.running_in_library > 0 ||
+            if (traffic.is_queued || threads.running_in_library > 0 ||
                 (has_other_threads && threads.running_in_program > 0))
                 return;
-            if (traffic == diagnosis::Traffic::unknown)
-                snapshot.doubt = "a message inside the network adapter";
+            if (traffic.is_hidden) snapshot.doubt = "a message inside the network adapter";
             if (has_other_threads) snapshot.doubt = "another thread, as MPI_THREAD_MULTIPLE is in force";
         } catch (const std::exception&) {
             snapshot.doubt = "another thread or the network, which cannot be examined without /proc";

@@ -5,8 +5,8 @@
 #include <execinfo.h>
 #include <link.h>
 #include <linux/sockios.h>
+#include <linux/tcp.h>
 #include <netinet/in.h>
-#include <netinet/tcp.h>
 #include <pthread.h>
 #include <sys/ioctl.h>
 #include <sys/utsname.h>
@@ -79,15 +79,21 @@ std::vector<std::string> threads_of(std::string_view process) {
     return folders;
 }
 
-bool has_tcp_traffic(int socket) {
+void add_tcp_traffic(int socket, Traffic& traffic) {
+    constexpr int connecting = 2,
+                  listening = 10;  // the C library's header has these, but not the byte counts
     tcp_info tcp{};
     socklen_t size = sizeof tcp;
-    if (getsockopt(socket, IPPROTO_TCP, TCP_INFO, &tcp, &size) < 0) return false;
-    if (tcp.tcpi_state == TCP_LISTEN) return tcp.tcpi_unacked > 0;  // here, the connections not yet accepted
+    if (getsockopt(socket, IPPROTO_TCP, TCP_INFO, &tcp, &size) < 0) return;
+    if (tcp.tcpi_state == listening) {
+        traffic.is_queued |= tcp.tcpi_unacked > 0;  // here, the connections not yet accepted
+        return;
+    }
     int unread = 0, unacknowledged = 0;
     ioctl(socket, SIOCINQ, &unread);
     ioctl(socket, SIOCOUTQ, &unacknowledged);
-    return tcp.tcpi_state == TCP_SYN_SENT || unread > 0 || unacknowledged > 0;
+    traffic.is_queued |= tcp.tcpi_state == connecting || unread > 0 || unacknowledged > 0;
+    traffic.bytes_received += tcp.tcpi_bytes_received;
 }
 
 }  // namespace
@@ -156,14 +162,13 @@ StartingLibraryThreads::~StartingLibraryThreads() {
 }
 
 Traffic traffic_in_kernel() {
-    Traffic traffic = Traffic::none;
+    Traffic traffic;
     for (const fs::path& entry : fs::directory_iterator("/proc/self/fd")) {
         std::error_code closed;
         const std::string target = fs::read_symlink(entry, closed);
-        if (target.starts_with("socket:") && has_tcp_traffic(std::stoi(entry.filename())))
-            return Traffic::queued;
+        if (target.starts_with("socket:")) add_tcp_traffic(std::stoi(entry.filename()), traffic);
         for (const std::string_view device : {"/dev/infiniband/", "/dev/cxi", "/dev/hfi"})
-            if (target.starts_with(device)) traffic = Traffic::unknown;
+            traffic.is_hidden |= target.starts_with(device);
     }
     return traffic;
 }

@@ -41,10 +41,10 @@ private:
     std::vector<std::string> earlier_threads_;
 };
 
-enum class Traffic {
-    none,
-    queued,   // a TCP socket has bytes unread or unacknowledged, or a connection is being made
-    unknown,  // the process has an RDMA device open
+struct Traffic {
+    bool is_queued = false;  // a TCP socket has bytes unread or unacknowledged, or a connection is being made
+    bool is_hidden = false;  // the process has an RDMA device open
+    std::uint64_t bytes_received = 0;  // by its open TCP sockets
 };
 // Whatever a netmod sends over TCP, by any of its operations, shows here until the receiver has read it.
 Traffic traffic_in_kernel();

@@ -17,11 +17,12 @@ struct Deadlock {
     std::string command, lines;
 };
 
-// Shared memory, then two nodes on each netmod.
+// Shared memory, then two nodes on each netmod. libfabric's usual provider wakes by a timer.
 std::vector<std::string> paths() {
     std::vector<std::string> all = {""};
     std::istringstream netmods(BUILT_NETMODS);
-    for (std::string name; netmods >> name;) all.push_back("METHANE_NODES=2 METHANE_NETMOD=" + name + " ");
+    for (std::string name; netmods >> name;)
+        all.push_back("env -u FI_PROVIDER FI_NET_IFACE=lo METHANE_NODES=2 METHANE_NETMOD=" + name + " ");
     return all;
 }
 
@@ -40,11 +41,6 @@ void expect_on_every_path(const std::vector<Deadlock>& deadlocks) {
 
 TEST(Deadlock, OfMessagesSaysWhoWaitsForWhom) {
     expect_on_every_path({
-        {"-n 10 $scenes ring",
-         "  ranks 0-8 wait in MPI_Recv for a message from rank +1 with tag 7 on MPI_COMM_WORLD, called from "
-         "SITE\n"
-         "  rank 9 waits in MPI_Recv for a message from rank 0 with tag 7 on MPI_COMM_WORLD, called from "
-         "SITE\n"},
         {"-n 2 $scenes wrong-tag",
          "  rank 0 waits in MPI_Finalize on MPI_COMM_WORLD for rank 1, called from SITE\n"
          "  rank 1 waits in MPI_Recv for a message from rank 0 with tag 6 on MPI_COMM_WORLD, called from "
@@ -91,13 +87,19 @@ TEST(Deadlock, OfCollectivesAndLocksGivesTheirArguments) {
     });
 }
 
-TEST(Deadlock, IsFoundAloneWithThreadsAndWithoutSharedMemory) {
+TEST(Deadlock, IsFoundInAnyKindOfJobOnOneMachine) {
     const std::vector<Outcome> jobs = run_scenes({
         "$scenes wait-for-any",
         "./mpiexec -n 2 $scenes threads-in-a-ring",
         "METHANE_NODES=2 ./mpiexec -n 2 $scenes threads-in-a-ring",
         "METHANE_SHM=off ./mpiexec -n 2 $scenes ring",
+        "./mpiexec -n 10 $scenes ring",
+        "mpiexec.hydra -n 2 $scenes ring",
     });
+    EXPECT_THAT(jobs[4].errors, EndsWith(heading + "  ranks 0-8 wait in MPI_Recv for a message from rank +1 "
+                                                   "with tag 7 on MPI_COMM_WORLD, called from SITE\n"
+                                                   "  rank 9 waits in MPI_Recv for a message from rank 0 "
+                                                   "with tag 7 on MPI_COMM_WORLD, called from SITE\n"));
     EXPECT_EQ(jobs[0].errors,
               "methane: rank 0: " + heading +
                   "  rank 0 waits in MPI_Waitany for a message from rank 0 with tag 0 on MPI_COMM_WORLD "
