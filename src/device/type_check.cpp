@@ -14,12 +14,11 @@ class TypeInspector final : public Inspector {
         const auto sent = TypeDigest(message.label.words[0]),
                    expected_types = digest_of(*message.room.type, message.bytes);
         if (!contradict(sent, expected_types)) return std::nullopt;
-        return Error(
-            ErrorClass::type,
-            "the message from rank {} with tag {} has {} bytes of {}, but the receive's datatype expects {}; "
-            "the type signatures must match, unless one side uses MPI_PACKED",
-            message.envelope.source, message.envelope.tag, message.bytes, describe(sent),
-            describe(expected_types));
+        return Error(ErrorClass::type,
+                     "the message from rank {} with tag {} has {} bytes of {}, but the receive's datatype "
+                     "expects {}. What to try: give both sides the same type signature, or MPI_PACKED to one",
+                     message.envelope.source, message.envelope.tag, message.bytes, describe(sent),
+                     describe(expected_types));
     }
 };
 

@@ -67,9 +67,8 @@ private:
                                  end = std::min(run.end, other->first.second);
             if (start >= end) continue;
             throw Error(ErrorClass::buffer,
-                        "overlapping buffers: {} {} {} bytes at {:#x} that {} still {}; complete that "
-                        "request first, or "
-                        "use other memory",
+                        "overlapping buffers: {} {} {} bytes at {:#x} that {} still {}. What to try: "
+                        "complete that request first, or use other memory",
                         user.name_, verb_for(run.access), end - start, start, (*other->second.begin())->name_,
                         verb_for(kind.first));
         }
@@ -101,14 +100,13 @@ void BufferUse::list_runs() {
         const bool writes = run.access == Access::write;
         if (writes && run.start < written_up_to)
             throw Error(ErrorClass::buffer,
-                        "overlapping buffers: {} writes the memory at {:#x} twice; check the receiving "
-                        "datatype and displacements",
+                        "overlapping buffers: {} writes the memory at {:#x} twice. What to try: check the "
+                        "receiving datatype and displacements",
                         name_, run.start);
         if (run.start < (writes ? read_up_to : written_up_to))
             throw Error(ErrorClass::buffer,
-                        "overlapping buffers: {} both sends from and receives into the memory at {:#x}; use "
-                        "separate buffers, "
-                        "MPI_IN_PLACE or MPI_Sendrecv_replace",
+                        "overlapping buffers: {} both sends from and receives into the memory at {:#x}. What "
+                        "to try: use separate buffers, MPI_IN_PLACE or MPI_Sendrecv_replace",
                         name_, run.start);
         std::uintptr_t& up_to = writes ? written_up_to : read_up_to;
         up_to = std::max(up_to, run.end);
@@ -152,8 +150,8 @@ void BufferUse::end() {
     forget();
     if (checksum() != checksum_)
         throw Error(ErrorClass::buffer,
-                    "the send buffer of {} changed while it was in flight; leave it alone until the request "
-                    "has been completed",
+                    "the send buffer of {} changed while it was in flight. What to try: leave it alone until "
+                    "the request has been completed",
                     name_);
 }
 

@@ -10,9 +10,14 @@
 namespace methane {
 namespace {
 
+// A sentence may end in advice of its own, which is better than its class's.
 [[noreturn]] void end_job(const Failure& failure) {
-    runtime::abort_job(EXIT_FAILURE, fmt::format("{} failed: {}", failure.procedure, failure.sentence),
-                       diagnosis::advice_on(failure.error_class));
+    constexpr std::string_view lead_in = ". What to try: ";
+    const std::size_t end = failure.sentence.rfind(lead_in);
+    runtime::abort_job(EXIT_FAILURE,
+                       fmt::format("{} failed: {}", failure.procedure, failure.sentence.substr(0, end)),
+                       end == std::string_view::npos ? diagnosis::advice_on(failure.error_class)
+                                                     : failure.sentence.substr(end + lead_in.size()));
 }
 
 }  // namespace

@@ -61,13 +61,13 @@ TEST_P(Mismatch, AnotherCall) {
 
 TEST_P(Mismatch, EveryRankIsTheRoot) {
     expect_report(MPI_Bcast(in.data(), 1, MPI_INT, world_rank(), comm),
-                  {"MPI_Bcast (root ", "must name the same root"});
+                  {"MPI_Bcast (root ", "name the same root"});
 }
 
 TEST_P(Mismatch, NoRankIsTheRoot) {
     const int code = MPI_Bcast(in.data(), 1, MPI_INT, right_rank(), comm);
-    EXPECT_ERROR(code, MPI_ERR_NOT_SAME, "must name the same root");
-    EXPECT_ERROR(MPI_Barrier(comm), MPI_ERR_NOT_SAME, "must name the same root");
+    EXPECT_ERROR(code, MPI_ERR_NOT_SAME, "name the same root");
+    EXPECT_ERROR(MPI_Barrier(comm), MPI_ERR_NOT_SAME, "name the same root");
 }
 
 TEST_P(Mismatch, AnotherFormEndsAPollingLoop) {

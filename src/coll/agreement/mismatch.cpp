@@ -21,15 +21,14 @@ std::string deed_of(const Side& side) {
 
 const char* advice_for(const CallSignature& one, const CallSignature& other) {
     if (one.collective != other.collective || one.caller != other.caller)
-        return "every rank must make the same collective calls in the same order";
-    if (one.form != other.form)
-        return "blocking, nonblocking and persistent collectives do not match each other";
+        return "make the same collective calls in the same order on every rank";
+    if (one.form != other.form) return "use one form on every rank: blocking, nonblocking or persistent";
     if (one.hints != other.hints) return "give every rank the same methane_coll_* info keys";
-    if (one.root != other.root) return "every rank must name the same root";
+    if (one.root != other.root) return "name the same root on every rank";
     if (one.bytes != other.bytes)
-        return "the ranks' counts and datatypes must describe the same number of bytes";
-    if (one.types != other.types) return "the ranks' datatypes must have the same type signature";
-    return "every rank must name the same op";
+        return "give counts and datatypes that make the same number of bytes on every rank";
+    if (one.types != other.types) return "give datatypes with the same type signature on every rank";
+    return "name the same op on every rank";
 }
 
 // The lower rank comes first, so that both sides say the same.
@@ -37,10 +36,12 @@ std::string of_arguments(const Side& ours, const Side& theirs) {
     CallSignature heard = theirs.signature;
     if (heard.is_hearsay()) heard.caller = ours.signature.caller;
     if (difference(ours.signature, heard) == Difference::none)
-        return fmt::format("{}, but {} found that the ranks' arguments differ", deed_of(ours),
-                           name_of(theirs));
+        return fmt::format(
+            "{}, but {} found that the ranks' arguments differ. What to try: compare the ranks' counts and "
+            "datatypes",
+            deed_of(ours), name_of(theirs));
     const bool goes_first = std::pair(ours.is_remote, ours.rank) < std::pair(theirs.is_remote, theirs.rank);
-    return fmt::format("{}, but {}; {}", deed_of(goes_first ? ours : theirs),
+    return fmt::format("{}, but {}. What to try: {}", deed_of(goes_first ? ours : theirs),
                        deed_of(goes_first ? theirs : ours), advice_for(ours.signature, heard));
 }
 
@@ -54,28 +55,31 @@ std::string sentence_for(const Mismatch& mismatch) {
     switch (mismatch.kind) {
         case Mismatch::Kind::arguments: return of_arguments(ours, theirs);
         case Mismatch::Kind::length:
-            return fmt::format("in {}, {} sends {} {} bytes, but {} expects {}; the two must be equal{}",
-                               call, name_of(theirs), receiver, mismatch.sent, name_of(ours), mismatch.room,
-                               mismatch.sent < mismatch.room && has_private_blocks(untyped.collective)
-                                   ? " (METHANE_SHORT_BLOCKS=accept lets this pass)"
-                                   : "");
+            return fmt::format(
+                "in {}, {} sends {} {} bytes, but {} expects {}. What to try: make the two equal{}", call,
+                name_of(theirs), receiver, mismatch.sent, name_of(ours), mismatch.room,
+                mismatch.sent < mismatch.room && has_private_blocks(untyped.collective)
+                    ? " (METHANE_SHORT_BLOCKS=accept lets this pass)"
+                    : "");
         case Mismatch::Kind::types:
-            return fmt::format("in {}, {} sends {} {}, but {} expects {}; the type signatures must be equal",
-                               call, name_of(theirs), receiver, describe(theirs.signature.types),
-                               name_of(ours), describe(ours.signature.types));
+            return fmt::format(
+                "in {}, {} sends {} {}, but {} expects {}. What to try: make the type signatures equal", call,
+                name_of(theirs), receiver, describe(theirs.signature.types), name_of(ours),
+                describe(ours.signature.types));
         case Mismatch::Kind::unreceived:
             return fmt::format(
-                "in {}, {} sent {} {} bytes that it did not expect; check both ranks' counts and roots", call,
-                name_of(theirs), receiver, mismatch.sent);
+                "in {}, {} sent {} {} bytes that it did not expect. What to try: check both ranks' counts "
+                "and roots",
+                call, name_of(theirs), receiver, mismatch.sent);
         case Mismatch::Kind::forgotten:
             return fmt::format(
-                "{}, but a rank never took the {} bytes that it sent; every rank must make the same "
-                "collective calls, with the same roots and sizes",
+                "{}, but a rank never took the {} bytes that it sent. What to try: make the same collective "
+                "calls on every rank, with the same roots and sizes",
                 deed_of(theirs), mismatch.sent);
         default:
             return fmt::format(
-                "{}, but {} is out of step with it; before this, they made different calls or gave "
-                "different sizes",
+                "{}, but {} is out of step with it. What to try: look for an earlier call that one of them "
+                "left out, or gave another size",
                 deed_of(ours), name_of(theirs));
     }
 }
