@@ -12,7 +12,7 @@ test/mpi/extensions_test.o: | include/mpi.h
 STANDARD_ABI_TESTS = $(MPI_TESTS:_test=_abi.test)
 check_DATA = $(STANDARD_ABI_TESTS)
 TESTS += $(STANDARD_ABI_TESTS)
-TEST_LOG_COMPILER = env RANKS=$${RANKS:-4} PATHS="$(STANDARD_ABI_PATHS)" $(srcdir)/test/mpi/run
+TEST_LOG_COMPILER = env RANKS="$${RANKS:-4}" PATHS="$(STANDARD_ABI_PATHS)" $(srcdir)/test/mpi/run
 STANDARD_ABI_PATHS = shm
 test/mpi/point_to_point_abi%log test/mpi/windows_abi%log: STANDARD_ABI_PATHS = shm nodes
 STANDARD_ABI_HARNESS = $(test_mpi_libharness_a_OBJECTS:.o=_abi.o)
