@@ -52,7 +52,7 @@ std::vector<std::string> shared_mappings() {
 
 std::set<std::string> files_before_init;
 std::vector<std::string> hooks_run;
-int failing_rank = -1, own_rank = -1;
+int failing_rank = -1, own_rank = 0;
 
 int note(const char* hook, int code = 0) {
     hooks_run.emplace_back(hook);

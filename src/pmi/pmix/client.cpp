@@ -77,7 +77,8 @@ public:
         require_own_process();
         Directives directives;
         // After a later fence, libpmix may hold an older value of that rank's.
-        if (fences_ > 1 && rank != this->rank()) directives.add(PMIX_GET_REFRESH_CACHE, true);
+        if (fences_ > 1 && !has_detached_ && rank != this->rank())
+            directives.add(PMIX_GET_REFRESH_CACHE, true);
         const Value value = fetch(rank, own_key(key).c_str(), directives);
         if (!value || value->type != PMIX_BYTE_OBJECT)
             throw Error(ErrorClass::other, "rank {} has not published \"{}\"", rank, key);
@@ -134,6 +135,9 @@ public:
     void detach() override {
         finalize();
         lifeline_ = {};
+        // A rank that has left and come back cannot fetch values on demand any more.
+        if (!std::exchange(has_detached_, true) && fence_options_.size() == 0)
+            fence_options_.add(PMIX_COLLECT_DATA, true);
     }
 
     void attach() override {
@@ -215,7 +219,7 @@ private:
     pmix_proc_t self_{};
     Directives fence_options_;
     int size_ = 0;
-    bool was_spawned_ = false;
+    bool was_spawned_ = false, has_detached_ = false;
     std::atomic<bool> has_news_ = false;
     std::atomic<int> fences_ = 0;
     std::atomic<pmix_status_t> fence_status_ = PMIX_SUCCESS;
