@@ -45,6 +45,8 @@ test/mpi/algorithms_%.log: export PATHS ?= shm nodes cyclic netmod
 # A sample of what maint/check-networks runs in full.
 OTHER_PATHS = $(patsubst ucx,ucx-shm,$(NETMODS))
 test/mpi/checkpoints_%.log: export RANKS ?= 1 3
+# libfabric takes a third of a second to open each VCI, in every resume.
+test/mpi/checkpoints_%.log: export METHANE_VCIS ?= 2
 test/mpi/checkpoints_%.log test/mpi/point_to_point_%.log test/mpi/windows_%.log: export PATHS ?= shm nodes netmod $(OTHER_PATHS)
 test/mpi/dynamic_%.log: export RANKS ?= 2
 # Each process takes 0.3 s to load libfabric, so the twenty jobs run on it under one ABI only.
