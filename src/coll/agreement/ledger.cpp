@@ -11,13 +11,6 @@ Ledger::Ledger(device::Team& its_team) : team(its_team) { Auditor::enrol(*this);
 
 Ledger::~Ledger() { Auditor::dismiss(*this); }
 
-void Ledger::start_run(const CallSignature& signature) {
-    latest_ = Stamp(signature);
-    const Guard guard(lock_);
-    if (runs_.size() < most_runs) runs_.emplace_back();
-    runs_[runs_made_++ % most_runs] = {next(), signature};
-}
-
 void Ledger::begin_round(CallNumber number) {
     const Guard guard(lock_);
     busy_since_ = rounds_++ == 0 ? number : std::min(busy_since_, number);

@@ -67,8 +67,8 @@ public:
     CallNumber next() const { return position_.load(std::memory_order_relaxed) / 2; }
     const Stamp& enter(CallSignature signature) {
         signature.era = tags::era_of(next());
-        if (signature.label() != latest_.signature.label()) [[unlikely]]
-            start_run(signature);
+        const Label label = signature.label();
+        if (label != latest_.label) start_run(label);
         return latest_;
     }
     const Stamp& latest() const { return latest_; }
@@ -114,7 +114,16 @@ private:
 
     static constexpr std::size_t most_runs = 64;
 
-    void start_run(const CallSignature& signature);
+    void start_run(const Label& label) {
+        latest_.assign(label);
+        const Guard guard(lock_);
+        if (runs_made_ < most_runs) [[unlikely]]
+            add_room_for_run();
+        Run& run = runs_[runs_made_++ % most_runs];
+        run.first = next();
+        run.signature.assign(label);
+    }
+    [[gnu::noinline]] void add_room_for_run() { runs_.emplace_back(); }
     std::vector<Run> recent_runs(std::size_t most) const;
 
     std::atomic<std::uint64_t> position_{0};  // twice the calls begun, and one more during a blocking call

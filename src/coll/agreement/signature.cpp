@@ -8,15 +8,6 @@
 namespace methane::coll {
 namespace {
 
-std::uint32_t hash_of(const CallSignature& signature) {
-    std::uint64_t hash = 0;
-    for (const std::uint64_t word : signature.label().words) {
-        hash = (hash ^ word) * 0x9e3779b97f4a7c15;
-        hash ^= hash >> 32;
-    }
-    return static_cast<std::uint32_t>(hash);
-}
-
 template <typename Enum>
 Enum exclusive_or(Enum one, Enum other) {
     return Enum(static_cast<std::uint32_t>(one) ^ static_cast<std::uint32_t>(other));
@@ -101,17 +92,6 @@ std::string describe(const CallSignature& signature) {
     return fmt::format(
         "a procedure such as MPI_Comm_dup, MPI_Comm_split or MPI_Win_create, which runs its own {}{}",
         name_of(signature.collective), list);
-}
-
-Stamp::Stamp(const CallSignature& its_signature) : signature(its_signature) {
-    CallSignature part = signature;
-    part.era = 0;
-    hash = hash_of(part);
-    grave_hash = hash_of({.root = part.root,
-                          .hints = part.hints,
-                          .collective = part.collective,
-                          .form = part.form,
-                          .caller = part.caller});
 }
 
 }  // namespace methane::coll

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <bit>
+#include <cstring>
 #include <optional>
 #include <string>
 
@@ -34,7 +35,18 @@ struct CallSignature {
     CallSignature hearsay_of(const CallSignature& heard) const;
     CallSignature as_seen_by(const CallSignature& receiver) const;
 
-    Label label() const { return std::bit_cast<Label>(*this); }
+    // The same bytes, put together in registers. Reading words that were stored field by field would wait for
+    // all earlier stores, and the last post's may be waiting for another core.
+    Label label() const {
+        static_assert(std::endian::native == std::endian::little);
+        const auto at = [](auto field, int byte) { return static_cast<std::uint64_t>(field) << 8 * byte; };
+        return {{at(bytes, 0), at(static_cast<std::uint32_t>(root), 0) | at(types, 4),
+                 at(era, 0) | at(hints, 2) | at(collective, 4) | at(op, 5) | at(form, 6) | at(caller, 7)}};
+    }
+    void assign(const Label& label) {
+        for (std::size_t word = 0; word < label.words.size(); ++word)
+            std::memcpy(reinterpret_cast<std::byte*>(this) + 8 * word, &label.words[word], 8);
+    }
     // Nothing if no rank can have made this label.
     static std::optional<CallSignature> from(const Label& label);
 };
@@ -48,11 +60,31 @@ std::string describe(const CallSignature& signature);
 
 // A signature with its hashes, which are worked out only when it changes.
 struct Stamp {
-    explicit Stamp(const CallSignature& its_signature = {});
+    explicit Stamp(const CallSignature& its_signature) { assign(its_signature.label()); }
 
+    // Inline, as a program that takes turns at being the root changes it in every call.
+    void assign(const Label& new_label) {
+        constexpr Label grave = {{0, 0xffffffff, 0xffff00ffffff0000}};  // without bytes, types, era and op
+        constexpr Label all = {
+            {~std::uint64_t{0}, ~std::uint64_t{0}, ~std::uint64_t{0xffff}}};  // without the era
+        label = new_label;
+        signature.assign(new_label);
+        grave_hash = hash_of(new_label, grave);
+        hash = hash_of(new_label, all);
+    }
+
+    Label label;
     CallSignature signature;
     std::uint32_t grave_hash;  // of the parts in which any difference is grave
     std::uint32_t hash;
+
+private:
+    static std::uint32_t hash_of(const Label& label, const Label& mask) {
+        const std::uint64_t sum = (label.words[0] & mask.words[0]) * 0x9e3779b97f4a7c15 +
+                                  (label.words[1] & mask.words[1]) * 0xbf58476d1ce4e5b9 +
+                                  (label.words[2] & mask.words[2]) * 0x94d049bb133111eb;
+        return static_cast<std::uint32_t>(sum ^ sum >> 32);
+    }
 };
 
 // Where only a block's two ends know its length.

@@ -14,7 +14,7 @@ TypeDigest types_in(const Datatype& type, Count bytes) {
 
 Label Witness::label_for(const ConstBuffer& data) const {
     if (!checks_each_message) [[likely]]
-        return outgoing_stamp().signature.label();
+        return outgoing_stamp().label;
     CallSignature signature = outgoing_stamp().signature;
     signature.types = types_in(*data.type, data.bytes());
     return signature.label();

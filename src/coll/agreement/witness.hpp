@@ -13,7 +13,7 @@ public:
     // The stamp must outlive it.
     Witness(Ledger& its_ledger, const Stamp& its_stamp, CallNumber its_number)
         : ledger(its_ledger), stamp(its_stamp), number(its_number) {
-        expected = stamp.signature.label();
+        expected = stamp.label;
     }
     Witness(const Witness&) = delete;
     ~Witness() { delete failure_.load(std::memory_order_relaxed); }

@@ -75,7 +75,7 @@ struct OpOnBytes : netmod::Combine {
 
 struct WitnessedLabels : netmod::Labels {
     WitnessedLabels(Witness& its_witness, std::uint64_t its_context, const Buffer& its_room)
-        : netmod::Labels{its_witness.outgoing_stamp().signature.label(), its_witness.expected, pass_on},
+        : netmod::Labels{its_witness.outgoing_stamp().label, its_witness.expected, pass_on},
           witness(its_witness),
           context(its_context),
           room(its_room) {}
@@ -83,7 +83,7 @@ struct WitnessedLabels : netmod::Labels {
     static void pass_on(netmod::Labels& labels, int from, const Label& label, std::size_t bytes) noexcept {
         auto& self = static_cast<WitnessedLabels&>(labels);
         self.witness.inspect({{self.context, from, 0}, label, static_cast<Count>(bytes), self.room});
-        self.sent = self.witness.outgoing_stamp().signature.label();
+        self.sent = self.witness.outgoing_stamp().label;
     }
 
     Witness& witness;

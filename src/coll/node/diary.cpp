@@ -28,7 +28,7 @@ void Diary::note(const Stamp& stamp) {
     Note& note = seat.notes[made % notes_per_seat];
     note.step.store(step_, relaxed);
     note.number.store(number_, relaxed);
-    const Label label = stamp.signature.label();
+    const Label& label = stamp.label;
     for (std::size_t word = 0; word < label.words.size(); ++word)
         note.label[word].store(label.words[word], relaxed);
     seat.notes_made.store(made + 1, std::memory_order_release);
