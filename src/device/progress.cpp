@@ -2,6 +2,8 @@
 
 #include <sched.h>
 
+#include <thread>
+
 #include "device/device.hpp"
 
 namespace methane::device {
@@ -10,14 +12,20 @@ namespace {
 // Some tens of microseconds: longer than a busy peer takes to answer, and about what a wake-up costs.
 constexpr int spins = 2048, network_spins = 256;
 constexpr Clock::duration yielding_time = 2ms;
-// A yield that takes this long gave the core to someone who computes. Sleepers get it back sooner.
-constexpr Clock::duration slow_yield = 1ms;
-constexpr int waits_without_yield_after_slow_one = 16;
 
 constexpr int idleness_of_a_poll = 512;
 
-std::atomic<int> waits_without_yield{0};
 std::atomic<int> blocked_waiters{0};
+
+// Lets another rank run. Returns false instead, if the core would go to a process that keeps it.
+bool yield_core(Clock::time_point now) {
+    shm::CoreVisits& visits = the_device().directory.machine().visits(sched_getcpu());
+    if (visits.is_hogged(now)) return false;
+    visits.leave(now);
+    sched_yield();
+    visits.come_back(Clock::now());
+    return true;
+}
 
 // A thread that finds the lock taken knows that another is making progress there.
 bool poll_vci(Vci& vci, bool thorough) {
@@ -75,7 +83,7 @@ void came_up_empty() {
     [[gnu::tls_model("initial-exec")]] static constinit thread_local unsigned empty_polls = 0;
     if (++empty_polls % polls_per_look_at_clock == 0) audit_if_due();
     note_idleness(idleness_of_a_poll, diagnosis::Snapshot::State::polling);
-    if (the_device().is_crowded()) sched_yield();
+    if (the_device().is_crowded() && !yield_core(Clock::now())) std::this_thread::sleep_for(1us);
 }
 
 void wake_sleepers() {
@@ -103,7 +111,7 @@ void Waiter::leave() {
 void Waiter::start_over() {
     delete std::exchange(sleep_, nullptr);
     spins_left_ = spin_count();
-    yielding_since_ = 0;
+    yielding_until_ = {};
 }
 
 [[gnu::flatten]] void Waiter::step() {
@@ -126,17 +134,9 @@ void Waiter::start_over() {
 [[gnu::noinline]] void Waiter::yield_or_sleep() {
     if (!std::exchange(is_blocked_, true)) blocked_waiters.fetch_add(1, std::memory_order_relaxed);
     note_idleness(idleness_of_a_poll, diagnosis::Snapshot::State::waiting);
-    const Clock::duration now = Clock::now().time_since_epoch();
-    if (yielding_since_ == 0) yielding_since_ = now.count();
-    const int shy = waits_without_yield.load(std::memory_order_relaxed);
-    if (shy > 0 || now - Clock::duration(yielding_since_) > yielding_time) {
-        if (shy > 0) waits_without_yield.store(shy - 1, std::memory_order_relaxed);
-        sleep_ = new Sleep;
-        return;
-    }
-    sched_yield();
-    if (Clock::now().time_since_epoch() - now > slow_yield)
-        waits_without_yield.store(waits_without_yield_after_slow_one, std::memory_order_relaxed);
+    const Clock::time_point now = Clock::now();
+    if (yielding_until_ == Clock::time_point()) yielding_until_ = now + yielding_time;
+    if (now > yielding_until_ || !yield_core(now)) sleep_ = new Sleep;
 }
 
 }  // namespace methane::device

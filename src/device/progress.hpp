@@ -1,8 +1,7 @@
 // Polling and waiting. None of it may be called under a lock or from Activity::advance().
 #pragma once
 
-#include <cstdint>
-
+#include "base/clock.hpp"
 #include "device/purpose.hpp"
 #include "device/request.hpp"
 
@@ -41,7 +40,7 @@ private:
     bool took_over_;
     bool is_blocked_ = false;
     int spins_left_ = 0;
-    std::int64_t yielding_since_ = 0;
+    Clock::time_point yielding_until_;
     Sleep* sleep_ = nullptr;  // owned
 };
 

@@ -1,5 +1,5 @@
 libcore_la_SOURCES += \
-    src/shm/chunks.hpp \
+    src/shm/chunks.hpp src/shm/core_visits.hpp \
     src/shm/doorbell.cpp src/shm/doorbell.hpp \
     src/shm/handover.cpp src/shm/handover.hpp \
     src/shm/image.cpp src/shm/image.hpp \

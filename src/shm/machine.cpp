@@ -15,6 +15,7 @@ struct alignas(sharing_distance) Machine::Lobby {
 
     std::atomic<int> arrived;
     std::atomic<std::uint64_t> cpus[most_cpus / 64];
+    CoreVisits visits[512];  // further cores share these
 };
 
 Machine::Machine(Descriptor file, int size, int own_index, const Entry& entry)
@@ -70,6 +71,8 @@ void Machine::resume(Descriptor file) {
     member(own_index_).identity = KernelCopier::own_identity();
     wait_for_all();
 }
+
+CoreVisits& Machine::visits(int cpu) const { return lobby().visits[cpu % std::size(lobby().visits)]; }
 
 int Machine::usable_cores() const {
     int count = 0;

@@ -3,6 +3,7 @@
 #include <optional>
 #include <vector>
 
+#include "shm/core_visits.hpp"
 #include "shm/doorbell.hpp"
 #include "shm/image.hpp"
 #include "shm/kernel_copy.hpp"
@@ -44,6 +45,7 @@ public:
     Member& member(int index) const { return members_[index]; }
     // How many of them can run at once, given their affinity masks and quotas.
     int usable_cores() const;
+    CoreVisits& visits(int cpu) const;
 
     Segment& segment() { return segment_; }
     Doorbell& doorbell() { return doorbell_; }
