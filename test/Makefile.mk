@@ -15,6 +15,7 @@ include test/fortran/Makefile.mk
 include test/cluster/Makefile.mk
 include test/chaos/Makefile.mk
 include test/checks/Makefile.mk
+include test/robustness/Makefile.mk
 
 installcheck-local:
 	$(srcdir)/test/install/check "$(bindir)" "$(libdir)"

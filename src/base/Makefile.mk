@@ -15,7 +15,9 @@ libcore_la_SOURCES += \
     src/base/intrusive_list.hpp \
     src/base/label.hpp \
     src/base/log.cpp src/base/log.hpp \
+    src/base/own_user.cpp src/base/own_user.hpp \
     src/base/ref.hpp \
     src/base/setting.cpp src/base/setting.hpp \
     src/base/settings.cpp src/base/settings.hpp \
+    src/base/spare_memory.cpp src/base/spare_memory.hpp \
     src/base/topology.cpp src/base/topology.hpp

@@ -43,6 +43,9 @@ struct Settings : SettingList {
         "Under MPI_THREAD_MULTIPLE, how many independent channels the communicators are spread over.",
         {.least = 1, .most = 8}};
     SettingOf<OnOff> shm{*this, "METHANE_SHM", "on", "Use shared memory between the ranks of a node."};
+    SettingOf<OnOff> kernel_copy{*this, "METHANE_KERNEL_COPY", "on",
+                                 "Try process_vm_readv and process_vm_writev. Turn it off where a seccomp "
+                                 "filter kills their callers."};
     SettingOf<Choice> buffering{
         *this,
         "METHANE_BUFFERING",

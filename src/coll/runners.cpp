@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <mutex>
 
+#include "base/spare_memory.hpp"
 #include "coll/agreement/vetting.hpp"
 #include "coll/algorithm.hpp"
 #include "coll/explanation.hpp"
@@ -225,6 +226,9 @@ private:
             task_.check();
         } catch (const Error& error) {
             return give_up(error);
+        } catch (const std::bad_alloc&) {
+            const SpareMemory spare;
+            return give_up(Error(ErrorClass::no_mem, "a collective ran out of memory"));
         } catch (const std::exception& error) {
             return give_up(Error(ErrorClass::other, "a collective failed: {}", error.what()));
         }

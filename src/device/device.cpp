@@ -6,6 +6,7 @@
 #include "base/fields.hpp"
 #include "base/log.hpp"
 #include "base/settings.hpp"
+#include "base/spare_memory.hpp"
 #include "base/topology.hpp"
 #include "device/checkpoint.hpp"
 #include "device/progress.hpp"
@@ -159,6 +160,7 @@ std::vector<std::string> open_network(bool is_one_host, int processes) {
 }
 
 void fail_job(std::string_view reason) {
+    const SpareMemory spare;
     diagnosis::wait_for_turn_to_fail(pmi::client());
     pmi::client().abort(1, reason);
     __builtin_unreachable();

@@ -3,6 +3,7 @@
 #include <sched.h>
 
 #include <algorithm>
+#include <thread>
 
 #include "base/settings.hpp"
 #include "base/topology.hpp"
@@ -21,6 +22,14 @@ int cpus_of_launcher(int launcher_pid) {
     CPU_ZERO(&mask);
     sched_getaffinity(launcher_pid, sizeof mask, &mask);
     return CPU_COUNT(&mask);
+}
+
+// If the first rank has hung up, it has a failure of its own to report, which should come first.
+Descriptor fetch_from_first_rank(const std::string& address) try {
+    return shm::fetch_file(address);
+} catch (const Error&) {
+    std::this_thread::sleep_for(std::chrono::milliseconds(500));
+    throw;
 }
 
 }  // namespace
@@ -77,7 +86,7 @@ Descriptor Directory::meet_neighbours(Descriptor file) {
     }
     const int own_index = member_of(rank_), launcher_pid = launcher_.launcher_pid();
     if (member_count() > 1 && launcher_pid != 0) shm::KernelCopier::admit_descendants_of(launcher_pid);
-    if (own_index != 0) file = shm::fetch_file(launcher_.get(machine_ranks_[0], handover_key));
+    if (own_index != 0) file = fetch_from_first_rank(launcher_.get(machine_ranks_[0], handover_key));
     if (handover_) handover_->serve(file, member_count() - 1);
     handover_.reset();
     kernel_copiers_ = std::vector<shm::KernelCopier>(member_count());

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <csignal>
 #include <optional>
+#include <system_error>
 
 #include "device/device.hpp"
 
@@ -37,7 +38,13 @@ std::thread start_thread_without_signals(Body body) {
         ~Blocked() { pthread_sigmask(SIG_SETMASK, &before, nullptr); }
         sigset_t before;
     } const blocked;
-    return std::thread(body);
+    try {
+        return std::thread(body);
+    } catch (const std::system_error& failure) {
+        throw Error(ErrorClass::other,
+                    "cannot start the thread that makes progress: {} (ulimit -v or ulimit -u may be too low)",
+                    failure.what());
+    }
 }
 
 }  // namespace

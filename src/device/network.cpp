@@ -21,6 +21,7 @@ using KindAndSize = std::uint32_t;
 constexpr std::size_t packet_overhead = sizeof(KindAndSize) + packet_header_size;
 constexpr std::size_t longest_frame = 256 * kibibyte;
 constexpr int most_frames_in_flight = 16;
+constexpr std::uint32_t most_frames_overtaken = 1 << 24;
 
 [[noreturn]] void lose_peer(int process, const char* reason) {
     diagnosis::let_cause_come_first(pmi::client());
@@ -62,17 +63,21 @@ void Network::handle_postponed() {
 }
 
 void Network::deliver(void* owner, netmod::Bytes frame) noexcept {
-    Vci& vci = static_cast<Network*>(owner)->vci_;
-    failing_job_on_error([&] {
-        require_well_formed(frame.size() >= sizeof(FrameHeader));
-        const auto header = read_as<FrameHeader>(frame.data());
-        const auto member = static_cast<int>(header.member_and_vci / most_vcis);
-        const auto remote_vci = static_cast<int>(header.member_and_vci % most_vcis);
-        require_well_formed(header.junction != 0 || is_of_own_job(member));
-        Peer* const peer = header.junction == 0 ? &vci.peer_at(member, remote_vci)
-                                                : vci.peer_in_junction(header.junction, member, remote_vci);
-        if (peer) peer->connection().receive(header.sequence, frame.subspan(sizeof header));
-    });
+    failing_job_on_error([&] { static_cast<Network*>(owner)->receive(frame); });
+}
+
+// Packets from a local peer may name addresses, so no frame may pass for one of those.
+void Network::receive(netmod::Bytes frame) {
+    require_well_formed(frame.size() >= sizeof(FrameHeader));
+    const auto header = read_as<FrameHeader>(frame.data());
+    const auto member = static_cast<int>(header.member_and_vci / most_vcis);
+    const auto remote_vci = static_cast<int>(header.member_and_vci % most_vcis);
+    require_well_formed(header.junction != 0 || is_of_own_job(member));
+    Peer* const peer = header.junction == 0 ? &vci_.peer_at(member, remote_vci)
+                                            : vci_.peer_in_junction(header.junction, member, remote_vci);
+    if (!peer) return;
+    require_well_formed(!peer->is_local);
+    peer->connection().receive(header.sequence, frame.subspan(sizeof header));
 }
 
 // A job whose netmod came late does not leave the network together; its launcher reports its ranks' deaths.
@@ -163,6 +168,8 @@ void Connection::on_sent(netmod::Completion& completion, const char* failure) no
 // transport would move the socket that it is reading to the new endpoint, and crash.
 void Connection::receive(std::uint32_t sequence, netmod::Bytes packets) {
     if (sequence != next_expected_ || !endpoint_) {
+        require_well_formed(sequence - next_expected_ <= most_frames_overtaken &&
+                            !early_frames_.contains(sequence));
         early_frames_[sequence].assign(packets.begin(), packets.end());
         if (sequence == next_expected_) network_.postponed_.push_back(this);
         return;

@@ -58,6 +58,8 @@ public:
     }
     // Stops skipping polls.
     void expect_answer() { skips_left_ = skips_granted_ = 0; }
+    // Throws if it is malformed.
+    void receive(netmod::Bytes frame);
     bool is_sending() const { return !filling_.empty() || frames_in_flight_ > 0; }
 
     const netmod::Netmod& table;

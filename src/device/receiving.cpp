@@ -254,7 +254,8 @@ void on_pushed(Peer& peer, Bytes data) {
 
 void on_fetched(Peer& peer, TransferId id, Count offset, Bytes data, Count size) {
     Receive& receive = peer.vci.ids.receive(id, peer);
-    require_well_formed(offset >= 0 && size > 0 && size <= receive.unsettled);
+    require_well_formed(offset >= 0 && size > 0 && size <= receive.unsettled &&
+                        offset <= receive.status_.bytes - size);
     store(receive, offset, data);
     receive.settle(size);
 }
@@ -310,6 +311,7 @@ Receive* post(Team& team, const Buffer& buffer, Address from, Activity* observer
 [[gnu::noinline]] void handle_packet(Peer& peer, PacketKind kind, const std::byte* header, Bytes payload) {
     const auto envelope = read_as<Envelope>(header);
     const auto reference = read_as<Reference>(header);
+    require_well_formed(kind > PacketKind::retract || (envelope.source >= 0 && envelope.tag != any_tag));
     switch (kind) {
         case PacketKind::message: on_message(peer, envelope, payload); return;
         case PacketKind::offer:
@@ -327,10 +329,15 @@ Receive* post(Team& team, const Buffer& buffer, Address from, Activity* observer
         case PacketKind::data:
             return on_fetched(peer, reference.receive, reference.amount, payload,
                               static_cast<Count>(payload.size()));
-        case PacketKind::wrote: return on_fetched(peer, reference.receive, 0, {}, reference.amount);
+        case PacketKind::wrote:
+            require_well_formed(peer.is_local);
+            return on_fetched(peer, reference.receive, 0, {}, reference.amount);
         case PacketKind::settled: return settle_send(peer, reference, false);
         case PacketKind::retracted: return settle_send(peer, reference, true);
-        case PacketKind::credit: peer.credit += reference.amount; return;
+        case PacketKind::credit:
+            require_well_formed(reference.amount > 0 && reference.amount <= Peer::most_credit - peer.credit);
+            peer.credit += reference.amount;
+            return;
         case PacketKind::census: return hear_census(peer, payload);
         case PacketKind::farewell:
             require_well_formed(!peer.is_local && !is_of_own_job(peer.process));

@@ -145,6 +145,11 @@ void advance_ranges(Peer& peer) {
     }
 }
 
+bool has_direct_way(const Peer& peer, Way way) {
+    if (peer.is_local) return way == Way::uncached_packets || way == Way::kernel_copy;
+    return way == Way::netmod_payload && peer.vci.network->table.send_payload;
+}
+
 struct Outgoing {
     const ConstBuffer& data;
     Envelope envelope;
@@ -274,7 +279,7 @@ void serve_range(Peer& peer, const Reference& reference, std::span<const std::by
     require_well_formed(start >= 0 && want.size > 0 && want.size <= send.data.bytes() - start &&
                         want.size <= send.unsettled);
     require_well_formed(want.way == Way::packets ||
-                        (send.data.is_contiguous() && (want.way == Way::netmod_payload) != peer.is_local));
+                        (send.data.is_contiguous() && has_direct_way(peer, want.way)));
     if (peer.way_chooser && !send.is_timed)
         send.is_timed = peer.way_chooser->join(send.data.bytes(), want.way);
     const auto bytes = [&] { return std::span(send.data.data() + start, want.size); };

@@ -25,11 +25,13 @@ void Sleepers::wake_all() {
     any_ = false;
 }
 
+// Without a descriptor to spare there is no alarm, and naps stay short instead.
 Sleep::Sleep() {
     Sleepers& sleepers = the_device().sleepers;
     const std::lock_guard guard(sleepers.mutex_);
     if (sleepers.spare_alarms_.empty()) {
-        alarm_ = Descriptor(eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK), "create an event to sleep on");
+        if (const int event = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK); event >= 0) alarm_ = {event, {}};
+        sleepers.spare_alarms_.reserve(sleepers.count_ + 1);  // the destructor must not need memory
     } else {
         alarm_ = std::move(sleepers.spare_alarms_.back());
         sleepers.spare_alarms_.pop_back();
@@ -46,12 +48,13 @@ Sleep::~Sleep() {
     eventfd_t soundings = 0;
     if (std::erase(sleepers.alarms_, alarm_.get()) == 0) eventfd_read(alarm_.get(), &soundings);
     sleepers.any_ = !sleepers.alarms_.empty();
-    sleepers.spare_alarms_.push_back(std::move(alarm_));
+    if (alarm_) sleepers.spare_alarms_.push_back(std::move(alarm_));
     if (--sleepers.count_ == 0) ask_for_rings(false);
 }
 
 bool Sleep::arm() {
     Device& device = the_device();
+    if (!alarm_) next_nap_ = std::min<Clock::duration>(next_nap_, 8 * shortest_nap);
     watched_ = {{device.directory.machine().doorbell().descriptor(), POLLIN, 0},
                 {device.launcher.descriptor(), POLLRDHUP, 0},
                 {alarm_.get(), POLLIN, 0}};

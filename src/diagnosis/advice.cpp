@@ -56,6 +56,9 @@ std::string_view advice_on_signal(int number) {
         case SIGFPE: return "look for an integer division by zero; -fsanitize=undefined finds it";
         case SIGILL: return "build for this host's processor, without -march=native";
         case SIGKILL: return "unless somebody killed it, it probably ran out of memory; see dmesg";
+        case SIGSYS:
+            return "a seccomp filter forbids one of its system calls; set METHANE_KERNEL_COPY=off, or have "
+                   "the filter return an error";
         case SIGXCPU:
         case SIGXFSZ: return "raise the limit that ulimit -a shows";
         default: return {};

@@ -9,6 +9,7 @@
 #include <set>
 
 #include "base/clock.hpp"
+#include "base/own_user.hpp"
 #include "base/setting.hpp"
 #include "diagnosis/inspection.hpp"
 #include "diagnosis/record.hpp"
@@ -89,7 +90,7 @@ Descriptor accept_question(const Descriptor& listener) {
     const int number = accept4(listener.get(), nullptr, nullptr, SOCK_CLOEXEC);
     if (number < 0 && errno == EAGAIN) return {};
     Descriptor asker(number, "take a question about this rank's status");
-    if (shm::peer_of(asker).uid != geteuid()) return {};
+    if (!leads_to_own_user(asker)) return {};
     return asker;
 }
 
@@ -101,9 +102,8 @@ Question::Question(const RankAddress& address) : snapshot_(address.blank_snapsho
     Descriptor socket = shm::open_local_socket(SOCK_STREAM | SOCK_NONBLOCK);
     const shm::SocketName name = name_of(address);
     if (connect(socket.get(), name.generic(), name.length) < 0) return;
-    const ucred rank = shm::peer_of(socket);
-    if (rank.uid != geteuid()) return;
-    snapshot_.process = rank.pid;
+    if (!leads_to_own_user(socket)) return;
+    snapshot_.process = shm::peer_of(socket).pid;
     channel_.emplace(std::move(socket));
 }
 

@@ -7,6 +7,7 @@
 
 #include "datatype/pack.hpp"
 #include "device/activity.hpp"
+#include "device/device.hpp"
 #include "device/explanation.hpp"
 #include "device/progress.hpp"
 #include "mpi/buffered_sends.hpp"
@@ -238,7 +239,7 @@ private:
     State advance() noexcept override {
         if (!greeting_receive_->done()) return State::blocked;
         if (is_abandoned_) return State::finished;
-        follow_notices();
+        device::failing_job_on_error([this] { follow_notices(); });
         for (; !pieces_.empty() && pieces_.front().receive->done(); pieces_.pop_front())
             deliver(pieces_.front());
         if (announced_ < greeting_.partitions || !pieces_.empty()) return State::blocked;
@@ -251,11 +252,17 @@ private:
     }
 
     void follow_notices() {
+        device::require_well_formed(greeting_.partitions >= 0 && greeting_.partition_bytes >= 0 &&
+                                    greeting_.partition_bytes <=
+                                        INT64_MAX / std::max(greeting_.partitions, 1));
         while (announced_ < greeting_.partitions) {
             if (!notice_receive_)
                 notice_receive_ = receive(bytes_at(&notice_, sizeof notice_), greeting_.tag);
             if (!notice_receive_->done()) return;
             notice_receive_.reset();
+            device::require_well_formed(notice_.first >= 0 && notice_.count >= 0 &&
+                                        notice_.count <=
+                                            greeting_.partitions - std::max(notice_.first, announced_));
             announced_ += notice_.count;
             const Count offset = place_of(notice_.first),
                         size = place_of(notice_.first + notice_.count) - offset;

@@ -184,6 +184,7 @@ Port::Port(const std::optional<Tcp>& tcp) {
     name_.host = device::own_host();
     name_.id = random_word();
     name_.secret = {random_word(), random_word()};
+    name_.countersign = random_word();
     const shm::SocketName local = local_name_of(name_);
     const Descriptor& listener = listeners_.emplace_back(shm::open_local_socket(SOCK_STREAM | SOCK_NONBLOCK));
     check_system(bind(listener.get(), local.generic(), local.length), "name a port's socket");
@@ -245,7 +246,7 @@ Descriptor Port::accept(Clock::time_point deadline) {
         lock.unlock();
 
         if (socket) try {
-                swap_over_socket(socket.get(), "", Clock::now() + time_to_answer);
+                swap_over_socket(socket.get(), field_of(name_.countersign), Clock::now() + time_to_answer);
                 return socket;
             } catch (const Error&) {
                 continue;  // the caller has given up
@@ -267,7 +268,8 @@ Descriptor call_port(const PortName& name, Clock::duration patience) {
                     "METHANE_CONNECT_TIMEOUT sets this limit",
                     std::chrono::duration<double>(patience).count());
     try {
-        swap_over_socket(socket.get(), "", Clock::now() + time_to_answer);
+        if (swap_over_socket(socket.get(), "", Clock::now() + time_to_answer) != field_of(name.countersign))
+            throw Error(ErrorClass::port, "another process answers in its place");
     } catch (const Error& error) {
         throw Error(ErrorClass::port, "the port was closed, or has refused the name's secret ({})",
                     error.what());

@@ -39,8 +39,8 @@ std::string start_of(std::string_view text) {
 }  // namespace
 
 std::string PortName::text() const {
-    std::string body = fmt::format("{}:{:016x}:{:016x}:{:016x}:{:016x}:{:x}", prefix, host, id, secret[0],
-                                   secret[1], tcp_port);
+    std::string body = fmt::format("{}:{:016x}:{:016x}:{:016x}:{:016x}:{:016x}:{:x}", prefix, host, id,
+                                   secret[0], secret[1], countersign, tcp_port);
     for (const std::uint32_t address : addresses) body += fmt::format(":{:08x}", address);
     return fmt::format("{}:{:016x}", body, stable_hash(body));
 }
@@ -54,6 +54,7 @@ PortName PortName::parse(std::string_view text) {
     name.host = take_number(rest);
     name.id = take_number(rest);
     for (std::uint64_t& word : name.secret) word = take_number(rest);
+    name.countersign = take_number(rest);
     name.tcp_port = static_cast<std::uint16_t>(take_number(rest));
     while (rest.find(':', 1) != std::string_view::npos && name.addresses.size() < most_addresses)
         name.addresses.push_back(static_cast<std::uint32_t>(take_number(rest)));

@@ -16,6 +16,7 @@ struct PortName {
     std::uint64_t host = 0;  // as device::own_host()
     std::uint64_t id = 0;    // names its Unix socket; no secret
     std::array<std::uint64_t, 2> secret{};
+    std::uint64_t countersign = 0;  // the port's answer, which whoever took over its address would not know
     std::uint16_t tcp_port = 0;
     std::vector<std::uint32_t> addresses;  // IPv4, in host byte order
 

@@ -10,6 +10,7 @@
 #include "base/checking.hpp"
 #include "base/log.hpp"
 #include "base/settings.hpp"
+#include "base/spare_memory.hpp"
 #include "coll/collectives.hpp"
 #include "device/progress.hpp"
 #include "diagnosis/advice.hpp"
@@ -78,6 +79,7 @@ void rejoin_launcher() {
 }
 
 void start_rooms(ThreadLevel level, std::string_view procedure) try {
+    prepare_for_lack_of_memory();
     if (level == ThreadLevel::multiple) concurrent_access = true;
     {
         const diagnosis::StartingLibraryThreads threads;  // libpmix has one
@@ -96,7 +98,8 @@ void start_rooms(ThreadLevel level, std::string_view procedure) try {
     state().main_thread = std::this_thread::get_id();
 } catch (const std::exception& error) {
     // Without the host's name, so that a cause common to all ranks is shown once.
-    end_job(EXIT_FAILURE, fmt::format("{} failed: {}", procedure, error.what()));
+    const SpareMemory spare;
+    end_job(EXIT_FAILURE, fmt::format("{} failed: {}", procedure, sentence_of(error)));
 }
 
 void stop_rooms() {

@@ -11,6 +11,7 @@
 #include <mutex>
 
 #include "base/log.hpp"
+#include "base/own_user.hpp"
 #include "base/settings.hpp"
 #include "pmi/doors.hpp"
 #include "pmi/pmix_plugin.hpp"
@@ -126,7 +127,7 @@ Descriptor replacement_for_socket(const Seat& seat, int number) {
     const int launcher = seat.launcher_pid();
     if (Descriptor socket = id ? knock(address_of_mpiexec(launcher)) : Descriptor()) {
         const std::string claim = fmt::format("cmd=claim id={}\n", id);
-        if (creator_of(socket.get()) == launcher &&
+        if (creator_of(socket.get()) == launcher && leads_to_own_user(socket) &&
             send(socket.get(), claim.data(), claim.size(), MSG_NOSIGNAL) > 0)
             return socket;
     }

@@ -79,7 +79,7 @@ private:
     void require(bool holds) const {
         if (!holds)
             throw Error(ErrorClass::other,
-                        "cannot read the launcher's process mapping \"{}\" at character {}", whole_,
+                        "cannot read the launcher's process mapping \"{:.200}\" at character {}", whole_,
                         whole_.size() - rest_.size());
     }
 

@@ -9,6 +9,7 @@
 #include <mutex>
 
 #include "base/log.hpp"
+#include "base/own_user.hpp"
 #include "pmi/doors.hpp"
 #include "pmi/wire.hpp"
 
@@ -177,7 +178,7 @@ public:
         process_ = getpid();
         if (!launcher_is_ours_) return;
         Descriptor socket = knock(door_);
-        if (!socket)
+        if (!socket || !leads_to_own_user(socket))
             throw Error(ErrorClass::other, "mpiexec is gone, or another copy of this rank has resumed");
         channel_ = Channel(std::move(socket));
     }

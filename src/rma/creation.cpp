@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include "coll/collectives.hpp"
+#include "device/device.hpp"
 #include "device/memory.hpp"
 #include "rma/messenger.hpp"
 #include "rma/native.hpp"
@@ -109,16 +110,17 @@ void Window::share_memory(device::Team& parent, const std::vector<Member>& membe
         } catch (const Error&) {  // all ranks must fail together
             own.missing_bytes = block_size;
         }
+    if (!leads_node && !SharedBlock::has_room_for(block_size)) own.missing_bytes = block_size;
 
     const std::vector<Offer> offers = gather_from_all(parent, own);
     const device::SharedExtent extent = offers[team_->members().rank_of(neighbors_.front())].extent;
-    if (!leads_node && extent.size > 0) block_ = SharedBlock::join(extent);
     for (const int rank : all_ranks_) {
         if (offers[rank].missing_bytes == 0) continue;
-        if (block_.data()) block_.let_go();
+        if (block_.data()) block_.withdraw();
         throw Error(ErrorClass::no_mem, "the node of rank {} has no memory for {} more bytes", rank,
                     offers[rank].missing_bytes);
     }
+    if (!leads_node) block_ = device::failing_job_on_error([&] { return SharedBlock::join(extent); });
 
     const bool is_dynamic = flavor_ == Flavor::dynamic;
     auto* controls = reinterpret_cast<Control*>(block_.data() + SharedBlock::header_size);

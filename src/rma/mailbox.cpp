@@ -46,10 +46,8 @@ std::optional<Message> Mailbox::next() {
     if (!arrival_->done()) return std::nullopt;
     const device::RequestPtr arrival = std::move(arrival_);
     const auto size = static_cast<std::size_t>(arrival->status().bytes);
-    require_well_formed(!arrival->error() && size >= sizeof(Header));
-    Message message{arrival->status().source, {}, std::span(inbox_.get(), size).subspan(sizeof(Header))};
-    std::memcpy(&message.header, inbox_.get(), sizeof(Header));
-    return message;
+    require_well_formed(!arrival->error());
+    return read_message(arrival->status().source, team_->size(), {inbox_.get(), size});
 }
 
 device::RequestPtr Mailbox::receive_long(int rank, const Buffer& buffer) {

@@ -22,6 +22,15 @@ void for_each_run_of(std::span<const Stretch> stretches, Visit visit) {
 
 }  // namespace
 
+Message read_message(int source, int ranks, std::span<std::byte> bytes) {
+    require_well_formed(source >= 0 && source < ranks && bytes.size() >= sizeof(Header) &&
+                        bytes[offsetof(Header, is_scattered)] <= std::byte{1});
+    Message message{source, {}, bytes.subspan(sizeof(Header))};
+    std::memcpy(&message.header, bytes.data(), sizeof(Header));
+    require_well_formed(message.header.kind <= Kind::refusal);
+    return message;
+}
+
 void describe(const Place& place, Count first, Count size, std::vector<Stretch>& stretches) {
     stretches.clear();
     for_each_run(*place.type, first, size, [&](Count displacement, Count length) {

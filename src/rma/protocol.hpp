@@ -67,6 +67,9 @@ inline void require_well_formed(bool holds) {
     if (!holds) throw Error(ErrorClass::intern, "a peer sent a malformed one-sided message");
 }
 
+// Throws unless `source` is one of `ranks`, and the bytes start with a header. The server checks the rest.
+Message read_message(int source, int ranks, std::span<std::byte> bytes);
+
 // Lists where packed bytes [first, first + size) of a place lie in its window.
 void describe(const Place& place, Count first, Count size, std::vector<Stretch>& stretches);
 

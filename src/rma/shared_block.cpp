@@ -1,5 +1,6 @@
 #include "rma/shared_block.hpp"
 
+#include <sys/mman.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -73,6 +74,13 @@ SharedBlock SharedBlock::create(const device::Team& team, Count bytes, int holde
     return std::move(*block);
 }
 
+// A small block is not worth two system calls: a process that has no room for it is lost anyway.
+bool SharedBlock::has_room_for(Count bytes) {
+    if (bytes <= static_cast<Count>(largest_spare)) return true;
+    void* const trial = mmap(nullptr, bytes, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    return trial != MAP_FAILED && munmap(trial, bytes) == 0;
+}
+
 // No two extents ever have the same offset, so a spare mapping cannot be mistaken for another.
 SharedBlock SharedBlock::join(device::SharedExtent extent) {
     const auto is_same = [&](const SharedBlock& each) {
@@ -87,6 +95,11 @@ SharedBlock SharedBlock::join(device::SharedExtent extent) {
 
 void SharedBlock::drop_hold() {
     if (--holders() == 0) device::discard_shared(extent_);
+}
+
+void SharedBlock::withdraw() {
+    holders() = 1;
+    let_go();
 }
 
 void SharedBlock::let_go() {

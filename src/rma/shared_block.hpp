@@ -16,6 +16,7 @@ public:
 
     // For a node's first rank. Each of the other `holders` - 1 must join.
     static SharedBlock create(const device::Team& team, Count bytes, int holders);
+    static bool has_room_for(Count bytes);  // among this process's addresses
     static SharedBlock join(device::SharedExtent extent);
 
     SharedBlock() = default;
@@ -26,6 +27,8 @@ public:
     device::SharedExtent extent() const { return extent_; }
     // This process will not touch the memory again.
     void let_go();
+    // The same for its creator, when nobody will join.
+    void withdraw();
 
 private:
     std::atomic<int>& holders() const { return *reinterpret_cast<std::atomic<int>*>(data()); }

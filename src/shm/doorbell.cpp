@@ -18,9 +18,11 @@ void Doorbell::reopen() {
     own_.name = bind_to_fresh_name(socket_);
 }
 
-bool Doorbell::has_owner(const Button& button) {
+bool Doorbell::has_owner(const Button& button) try {
     const Descriptor probe = open_local_socket(SOCK_DGRAM);
     return connect(probe.get(), button.name.generic(), button.name.length) == 0 || errno != ECONNREFUSED;
+} catch (const Error&) {  // out of descriptors, so there is no telling
+    return true;
 }
 
 void Doorbell::silence() const {
@@ -36,7 +38,11 @@ void Doorbell::ring(Button& other) const {
                       other.name.length);
     };
     // Unread datagrams count against the sender's buffer, which a few hundred sleepers can fill.
-    if (send_from(socket_) < 0 && errno == EAGAIN) send_from(open_local_socket(SOCK_DGRAM));
+    if (send_from(socket_) >= 0 || errno != EAGAIN) return;
+    try {
+        send_from(open_local_socket(SOCK_DGRAM));
+    } catch (const Error&) {  // out of descriptors; the other's nap ends by itself
+    }
 }
 
 }  // namespace methane::shm

@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "base/error.hpp"
+#include "base/settings.hpp"
 
 namespace methane::shm {
 namespace {
@@ -32,7 +33,9 @@ KernelCopier::Identity KernelCopier::own_identity() {
     return {getpid(), reinterpret_cast<std::uintptr_t>(&own_secret), own_secret};
 }
 
-void KernelCopier::admit_descendants_of(int launcher_pid) { prctl(PR_SET_PTRACER, launcher_pid); }
+void KernelCopier::admit_descendants_of(int launcher_pid) {
+    if (*settings().kernel_copy) prctl(PR_SET_PTRACER, launcher_pid);
+}
 
 bool KernelCopier::note(bool succeeded) {
     verdict_.store(succeeded ? Verdict::allowed : Verdict::denied, std::memory_order_relaxed);
@@ -42,6 +45,7 @@ bool KernelCopier::note(bool succeeded) {
 bool KernelCopier::is_allowed(const Identity& peer) {
     const Verdict verdict = verdict_.load(std::memory_order_relaxed);
     if (verdict != Verdict::untried) return verdict == Verdict::allowed;
+    if (!*settings().kernel_copy) return note(false);
     std::uint64_t secret = 0;
     move_all(process_vm_readv, peer.pid, peer.secret_address, reinterpret_cast<std::byte*>(&secret),
              sizeof secret);

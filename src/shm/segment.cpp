@@ -2,10 +2,16 @@
 
 #include <fcntl.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 
 namespace methane::shm {
 
-Descriptor Segment::create_file() { return {memfd_create("methane", MFD_CLOEXEC), "create shared memory"}; }
+Descriptor Segment::create_file() {
+    const int file = memfd_create("methane", MFD_CLOEXEC);
+    const bool is_denied = file < 0 && (errno == ENOSYS || errno == EPERM || errno == EACCES);
+    return {file, is_denied ? "create shared memory (allow memfd_create in the seccomp profile)"
+                            : "create shared memory"};
+}
 
 Segment::Segment(Descriptor file) : file_(std::move(file)) {
     grow_to(first_offset());
@@ -21,6 +27,12 @@ std::uint64_t Segment::whole_pages(std::uint64_t bytes) {
 
 // Unlike ftruncate, this never shrinks a file that another member has just grown.
 void Segment::grow_to(std::uint64_t size) const {
+    // The kernel would raise SIGXFSZ.
+    if (rlimit limit{}; getrlimit(RLIMIT_FSIZE, &limit) == 0 && size > limit.rlim_cur)
+        throw Error(ErrorClass::no_mem,
+                    "shared memory is a file, and needs more than the {} bytes that a file may have (raise "
+                    "ulimit -f)",
+                    limit.rlim_cur);
     check_system(TEMP_FAILURE_RETRY(fallocate(file_.get(), 0, static_cast<off_t>(size) - 1, 1)),
                  "grow shared memory");
 }

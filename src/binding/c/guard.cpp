@@ -2,6 +2,7 @@
 
 #include <new>
 
+#include "base/spare_memory.hpp"
 #include "binding/abi.hpp"
 #include "binding/c/codecs.hpp"
 #include "binding/c/files.hpp"
@@ -36,6 +37,7 @@ Failure failure_of(const api::DirectedError& error, const char* procedure) {
 }
 
 int fail_in(const char* procedure, const Ref<Session>& session) {
+    const SpareMemory spare;
     return session ? session->raise(failure_of(current_error(), procedure)) : fail(procedure);
 }
 
@@ -63,6 +65,7 @@ void throw_too_large(Count value) {
 }
 
 int fail(const char* procedure, MPI_Comm comm) {
+    const SpareMemory spare;
     const api::DirectedError error = current_error();
     const Failure failure = failure_of(error, procedure);
     if (error.has_been_raised) return failure.code;
@@ -75,6 +78,7 @@ int fail(const char* procedure, const MPI_Comm* comm) {
 }
 
 int fail_on_window(const char* procedure, MPI_Win window) {
+    const SpareMemory spare;
     const Ref<Window> owner = Handle<Window>::find(window);
     if (!owner || !runtime::is_running()) return fail(procedure);
     return owner->raise(failure_of(current_error(), procedure));
@@ -93,6 +97,7 @@ int fail_on_session(const char* procedure, const MPI_Session* session) {
 }
 
 int fail_on_file(const char* procedure, MPI_File file) {
+    const SpareMemory spare;
     if (!runtime::is_running()) return fail(procedure);
     const api::DirectedError error = current_error();
     Ref<Comm> owner = error.comm ? error.comm.get() : Handle<io::File>::find(file);
@@ -110,15 +115,18 @@ int fail_on_group(const char* procedure, MPI_Group group) {
 }
 
 int fail_making_comm(const char* procedure, MPI_Errhandler handler) {
+    const SpareMemory spare;
     return fail_making(procedure, handler, ObjectKind::comm, make_ref<Comm>(&Comm::self()));
 }
 
 int fail_making_session(const char* procedure, MPI_Errhandler handler) {
+    const SpareMemory spare;
     return fail_making(procedure, handler, ObjectKind::session,
                        make_ref<Session>(ThreadLevel::single, nullptr));
 }
 
 int fail_quietly() {
+    const SpareMemory spare;
     switch (const ErrorClass error_class = current_error().error_class()) {
         case ErrorClass::arg: return MPI_T_ERR_INVALID;
         case ErrorClass::no_mem: return MPI_T_ERR_MEMORY;

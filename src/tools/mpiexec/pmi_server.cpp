@@ -6,8 +6,8 @@
 #include <numeric>
 
 #include "base/constants.hpp"
+#include "base/own_user.hpp"
 #include "pmi/doors.hpp"
-#include "shm/local_socket.hpp"
 
 namespace methane::mpiexec {
 namespace {
@@ -19,12 +19,11 @@ std::string spawn_failure(std::string_view reason) {
     return "cmd=spawn_result rc=1 reason=" + pmi::to_hex(reason);
 }
 
-// Any user can reach an abstract socket.
 Descriptor accept_own_user(const Descriptor& door) {
     const int accepted = accept4(door.get(), nullptr, nullptr, SOCK_CLOEXEC);
     if (accepted < 0) return {};
     Descriptor socket(accepted, {});
-    return shm::peer_of(socket).uid == geteuid() ? std::move(socket) : Descriptor();
+    return leads_to_own_user(socket) ? std::move(socket) : Descriptor();
 }
 
 }  // namespace
