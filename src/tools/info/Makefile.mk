@@ -18,7 +18,7 @@ $(methane_info_OBJECTS): | config.h build_options.h
 
 # A header of its own, since all files would be compiled again if config.h changed with the options.
 c_string = '"$(subst \,,$(subst ",,$(subst ',,$(strip $(1)))))"'
-build_options.h: config.status
+build_options.h: Makefile
 	$(AM_V_GEN)printf '#define METHANE_BUILD_%s %s\n' COMPILER $(call c_string,$(notdir $(CXX))) \
 	    FLAGS $(call c_string,$(CXXFLAGS)) OPTIONS $(call c_string,$(shell ./config.status --config)) \
 	    BIN_TO_LIB "\"$(call relative_path,$(bindir),$(libdir))\"" >$@
