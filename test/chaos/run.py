@@ -62,6 +62,8 @@ def run_job(seed: int, steps: int, corrupt: bool) -> bool:
     ranks, threads = dice.choice([2, 2, 3, 4, 4, 5, 7, 8]), dice.choice([1, 1, 1, 2, 3])
     pauses = dice.random() < 0.5
     settings = settings_for(seed, dice, corrupt)
+    if "METHANE_CHECK" in settings:
+        steps //= 4  # it files every element of a strided buffer
     command = ["./mpiexec", "-n", str(ranks), "test/chaos/program", str(seed), str(steps), str(threads)]
     deadline = time.monotonic() + SECONDS_PER_JOB
     with tempfile.TemporaryFile("w+") as output:
