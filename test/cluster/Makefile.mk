@@ -6,7 +6,7 @@ test_cluster_cluster_test_SOURCES = test/cluster/cluster_test.cpp
 test_cluster_cluster_test_LDADD = test/support/libshell.a $(FMT_LIBS) $(GTEST_LIBS) -lgtest_main
 EXTRA_test_cluster_cluster_test_DEPENDENCIES = mpiexec $(pkglib_LTLIBRARIES) test/cluster/heat test/cluster/probe
 # The programs that it runs at each site.
-test/cluster/cluster_test.log: test/mpi/point_to_point_test test/mpi/communicators_test \
+EXTRA_test_cluster_cluster_test_DEPENDENCIES += test/mpi/point_to_point_test test/mpi/communicators_test \
     test/mpi/collectives_test test/mpi/one_sided_test
 
 test_cluster_heat_SOURCES = examples/heat.c

@@ -37,6 +37,7 @@ $(MPI_TESTS): | mpiexec $(pkglib_LTLIBRARIES)
 test_mpi_libharness_a_SOURCES += test/mpi/collective_cases.cpp test/mpi/collective_cases.hpp
 test/mpi/collective_cases.o: | include/mpi.h
 test_mpi_collectives_test_SOURCES = test/mpi/collectives_test.cpp examples/collective_plugin.c
+# Targets below are patterns: if one names a log in full, Automake leaves out its own rule, which runs the test.
 # Some mismatches show only after a rank has waited for a while.
 test/mpi/mismatch_%.log: export RANKS ?= 2 4
 test/mpi/mismatch_%.log: export PATHS ?= shm nodes
@@ -50,6 +51,6 @@ test/mpi/checkpoints_%.log: export METHANE_VCIS ?= 2
 test/mpi/checkpoints_%.log test/mpi/point_to_point_%.log test/mpi/windows_%.log: export PATHS ?= shm nodes netmod $(OTHER_PATHS)
 test/mpi/dynamic_%.log: export RANKS ?= 2
 # Each process takes 0.3 s to load libfabric, so the twenty jobs run on it under one ABI only.
-test/mpi/dynamic_test.log: export PATHS ?= shm nodes netmod $(filter ofi,$(NETMODS))
+test/mpi/dynamic_test%log: export PATHS ?= shm nodes netmod $(filter ofi,$(NETMODS))
 test/mpi/files_%.log test/mpi/file_model_%.log: export PATHS ?= shm remote-files
 test/mpi/file_model_%.log: export RANKS ?= 1 2 3
