@@ -60,20 +60,18 @@ private:
 
 // A call inside a local group has a stamp and a tag, but no number.
 struct Identity {
+    Identity(TeamState& state, Among among, const CallSignature& signature)
+        : stamp(among == Among::all ? state.ledger.enter(signature) : Stamp(signature)),
+          number(among == Among::all ? state.ledger.next() : Mismatch::unknown_number),
+          tag(among == Among::all ? tags::make(static_cast<int>(signature.form), number)
+                                  : state.next_local_tag()) {
+        if (among == Among::all) state.ledger.begin(false);
+    }
+
     Stamp stamp;
     CallNumber number;
     int tag;
 };
-
-Identity begin_call(TeamState& state, Among among, const CallSignature& signature) {
-    if (among == Among::local_group)
-        return {Stamp(signature), Mismatch::unknown_number, state.next_local_tag()};
-    Ledger& ledger = state.ledger;
-    const CallNumber number = ledger.next();
-    const Stamp& stamp = ledger.enter(signature);
-    ledger.begin(false);
-    return {stamp, number, tags::make(static_cast<int>(signature.form), number)};
-}
 
 class [[nodiscard]] InBlockingCall {
 public:
@@ -154,10 +152,9 @@ public:
 
     // Gives it its place among the team's calls.
     template <typename Job>
-    void enter(const Job& job, Among among, Caller caller) {
-        // The ledger must not see a call that has begun, but has no round yet, as one that has finished.
-        if (form_ == Form::nonblocking) state_.ledger.begin_round(state_.ledger.next());
-        identity_.emplace(begin_call(state_, among, signature_of(*ranks_, job, form_, caller)));
+    [[gnu::flatten]] void enter(const Job& job, Among among, Caller caller) {
+        if (form_ == Form::nonblocking) state_.ledger.start_nonblocking_call();
+        identity_.emplace(state_, among, signature_of(*ranks_, job, form_, caller));
     }
     void begin_round();
 
@@ -243,8 +240,11 @@ private:
 
     State finish(const std::optional<Error>& error) {
         task_ = Task();
-        if (operation_.form_ != Form::persistent) operation_.state_.turns.leave(place_);
-        operation_.state_.ledger.end_round();
+        if (operation_.form_ == Form::persistent) {
+            operation_.state_.ledger.end_round();
+        } else {
+            operation_.state_.turns.leave(place_);
+        }
         if (error) operation_.set_error(*error);
         const Ref<device::Activity> observer = std::move(operation_.observer_);
         operation_.set_done();
@@ -305,8 +305,7 @@ template <typename Job>
 template <typename Job>
 [[gnu::noinline]] void run_in_local_group(TeamState& state, const Job& job) {
     Subteam& ranks = state.ranks(Among::local_group);
-    const Identity call =
-        begin_call(state, Among::local_group, signature_of(ranks, job, Form::blocking, Caller::library));
+    const Identity call(state, Among::local_group, signature_of(ranks, job, Form::blocking, Caller::library));
     run_to_end(nullptr, state, ranks, call.stamp, call.number, call.tag, job);
 }
 

@@ -54,7 +54,7 @@ void Turns::leave(Place& place) {
 void TeamState::attach_to(device::Team& team) { team.collectives.reset(new TeamState(team)); }
 
 TeamState::TeamState(device::Team& team)
-    : ledger(team),
+    : ledger(team, turns.now_serving()),
       whole_(team.rank(), placement_of(team.members()), machine_of(team),
              team.is_inter() ? team.peers().size() : 0) {}
 

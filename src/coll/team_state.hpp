@@ -56,8 +56,8 @@ public:
         if (calls % calls_per_audit == 0) device::audit_if_due();
     }
 
-    Ledger ledger;
     Turns turns;
+    Ledger ledger;
     const Choice* last_choice = nullptr;
 
 private:

@@ -132,17 +132,14 @@ bool Auditor::audit() {
 
 void Auditor::watch(Ledger& ledger, const Ledger::Progress& progress, Clock::time_point now) {
     if (!progress.is_busy() || ledger.is_revoked()) return;
-    std::uint64_t mark = 0;
-    CallNumber first_unfinished = progress.begun - 1;
+    const CallNumber first_unfinished = progress.first_unfinished;
     std::optional<Mismatch> failure;
     {
         const Guard guard(ledger.lock_);
-        mark = progress.begun + ledger.rounds_ended_;
-        if (progress.rounds > 0) first_unfinished = std::min(first_unfinished, ledger.busy_since_);
         if (!ledger.failures_.empty()) failure = ledger.failures_.back();
     }
     Ledger::Watch& watch = ledger.watch_;
-    if (std::exchange(watch.mark, mark) != mark) {
+    if (std::exchange(watch.mark, progress.mark) != progress.mark) {
         watch.since = now;
         watch.has_asked = false;
     }

@@ -7,7 +7,10 @@
 
 namespace methane::coll {
 
-Ledger::Ledger(device::Team& its_team) : team(its_team) { Auditor::enrol(*this); }
+Ledger::Ledger(device::Team& its_team, const std::atomic<std::uint64_t>& calls_served)
+    : team(its_team), calls_served_(calls_served) {
+    Auditor::enrol(*this);
+}
 
 Ledger::~Ledger() { Auditor::dismiss(*this); }
 
@@ -24,14 +27,21 @@ void Ledger::end_round() {
 
 Ledger::Progress Ledger::progress() const {
     const std::uint64_t position = position_.load(std::memory_order_acquire);
+    const std::uint64_t started = calls_started_.load(std::memory_order_acquire);
+    const std::uint64_t served = calls_served_.load(std::memory_order_acquire);
+    const CallNumber begun = position / 2;
+    CallNumber first_unfinished = begun - 1;
+    if (served < started) first_unfinished = std::min(first_unfinished, idle_until_.load());
     const Guard guard(lock_);
-    return {position / 2, position % 2 != 0, rounds_};
+    if (rounds_ > 0) first_unfinished = std::min(first_unfinished, busy_since_);
+    return {begun, position % 2 != 0, served < started || rounds_ > 0, first_unfinished,
+            begun + served + rounds_ended_};
 }
 
 // A persistent call may always start again.
 bool Ledger::Progress::has_finished(CallNumber number, Form form) const {
     if (form == Form::blocking) return number + 1 < begun || !in_blocking_call;
-    return form == Form::nonblocking && rounds == 0;
+    return form == Form::nonblocking && !has_rounds;
 }
 
 std::vector<Ledger::Run> Ledger::recent_runs(std::size_t most) const {

@@ -53,13 +53,16 @@ public:
     struct Progress {
         CallNumber begun;
         bool in_blocking_call;
-        int rounds;  // unfinished nonblocking or persistent ones
+        bool has_rounds;              // unfinished nonblocking or persistent ones
+        CallNumber first_unfinished;  // or an earlier one
+        std::uint64_t mark;           // changes as calls begin and end
 
-        bool is_busy() const { return in_blocking_call || rounds > 0; }
+        bool is_busy() const { return in_blocking_call || has_rounds; }
         bool has_finished(CallNumber number, Form form) const;
     };
 
-    explicit Ledger(device::Team& its_team);
+    // `calls_served` counts the nonblocking calls that have finished, as have all before them.
+    Ledger(device::Team& its_team, const std::atomic<std::uint64_t>& calls_served);
     Ledger(const Ledger&) = delete;
     ~Ledger();
 
@@ -77,7 +80,15 @@ public:
     }
     void end_blocking_call() { position_.store(2 * next(), std::memory_order_release); }
 
-    // A nonblocking call's round begins before the call does.
+    // Before begin(), or the call would seem to have finished.
+    void start_nonblocking_call() {
+        const std::uint64_t started = calls_started_.load(std::memory_order_relaxed);
+        if (started == calls_served_.load(std::memory_order_relaxed))
+            idle_until_.store(next(), std::memory_order_relaxed);
+        calls_started_.store(started + 1, std::memory_order_release);
+    }
+
+    // Of persistent calls, on any thread.
     void begin_round(CallNumber number);
     void end_round();
 
@@ -129,6 +140,9 @@ private:
     std::atomic<std::uint64_t> position_{0};  // twice the calls begun, and one more during a blocking call
     Stamp latest_{{.bytes = -2}};             // at first, that of no call
     std::atomic<bool> is_revoked_{false};
+    std::atomic<std::uint64_t> calls_started_{0};
+    const std::atomic<std::uint64_t>& calls_served_;
+    std::atomic<CallNumber> idle_until_{0};  // no earlier nonblocking call is unfinished
 
     mutable SpinLock lock_;  // for the members below
     std::vector<Run> runs_;  // a ring
@@ -143,7 +157,7 @@ private:
 
     // Only the auditor touches this.
     struct Watch {
-        std::uint64_t mark = 0;  // changes with every call that begins or ends
+        std::uint64_t mark = 0;
         Clock::time_point since;
         bool has_asked = false, is_enrolled = true;
         std::vector<device::Memo> questions;  // about calls that this rank has yet to begin

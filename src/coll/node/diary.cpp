@@ -66,7 +66,8 @@ bool Diary::hear(Witness& witness, int poster, const Cell& cell) {
             return !ledger.is_revoked();
         }
     }
-    ledger.revoke(explain(suspects, poster == unknown_poster ? 0 : step_));
+    // A common cell is posted only once all ranks have come.
+    ledger.revoke(explain(suspects, step_));
     return false;
 }
 
