@@ -1,22 +1,49 @@
 #include "shm/uncached_copy.hpp"
 
-#include <hwy/cache_control.h>
-#include <hwy/highway.h>
-
+#include <algorithm>
+#include <cstdint>
 #include <cstring>
 
-namespace methane::shm {
+#include "datatype/targets.hpp"
 
-void copy_uncached(std::byte* to, const std::byte* from, std::size_t size) {
-    namespace simd = hwy::HWY_NAMESPACE;
-    const simd::ScalableTag<std::uint64_t> words;
-    const std::size_t step = simd::Lanes(words) * sizeof(std::uint64_t), whole = size / step * step;
-    for (std::size_t at = 0; at < whole; at += step) {
-        simd::Stream(simd::LoadU(words, reinterpret_cast<const std::uint64_t*>(from + at)), words,
-                     reinterpret_cast<std::uint64_t*>(to + at));
+// Highway includes this file again for each instruction set. Its baseline has only ordinary stores.
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "shm/uncached_copy.cpp"
+#include <hwy/cache_control.h>
+#include <hwy/foreach_target.h>
+#include <hwy/highway.h>
+
+HWY_BEFORE_NAMESPACE();
+namespace methane::shm::HWY_NAMESPACE {
+namespace {
+
+namespace simd = hwy::HWY_NAMESPACE;
+
+void stream(std::byte* to, const std::byte* from, std::size_t size) {
+    const simd::ScalableTag<std::uint8_t> bytes;
+    const std::size_t step = simd::Lanes(bytes);
+    std::size_t at = std::min(size, -reinterpret_cast<std::uintptr_t>(to) % step);
+    std::memcpy(to, from, at);
+    for (; at + step <= size; at += step) {
+        simd::Stream(simd::LoadU(bytes, reinterpret_cast<const std::uint8_t*>(from + at)), bytes,
+                     reinterpret_cast<std::uint8_t*>(to + at));
     }
-    std::memcpy(to + whole, from + whole, size - whole);
+    std::memcpy(to + at, from + at, size - at);
     hwy::FlushStream();
 }
 
+}  // namespace
+}  // namespace methane::shm::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace methane::shm {
+
+HWY_EXPORT(stream);
+
+void copy_uncached(std::byte* to, const std::byte* from, std::size_t size) {
+    HWY_DYNAMIC_DISPATCH(stream)(to, from, size);
+}
+
 }  // namespace methane::shm
+#endif
