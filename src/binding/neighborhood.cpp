@@ -19,6 +19,20 @@ coll::ConstBlocks repeated_block(const void* address, Count count, const Datatyp
         checked_blocks(address, count, type, neighbors.destinations.empty() ? 0 : 1).first);
 }
 
+// `Types` is one datatype, or one for each neighbor.
+template <typename Types>
+void exchange_varying(coll::Collective collective, const void* sendbuf, CountArray sendcounts,
+                      CountArray sdispls, const Types& sendtypes, void* recvbuf, CountArray recvcounts,
+                      CountArray rdispls, const Types& recvtypes, Comm& comm, const Form& form) {
+    const coll::Neighbors neighbors = neighbors_of(comm);
+    VaryingBlocks outgoing, incoming;
+    const coll::Blocks send = outgoing.check(sendbuf, sendcounts, sdispls, sendtypes,
+                                             number_of(neighbors.destinations), VaryingBlocks::sending);
+    const coll::Blocks receive = incoming.check(recvbuf, recvcounts, rdispls, recvtypes,
+                                                number_of(neighbors.sources), VaryingBlocks::receiving);
+    form.run(comm, coll::NeighborExchange{send, receive, neighbors, collective});
+}
+
 }  // namespace
 
 void neighbor_allgather(const void* sendbuf, Count sendcount, const Datatype& sendtype, void* recvbuf,
@@ -52,25 +66,15 @@ void neighbor_alltoall(const void* sendbuf, Count sendcount, const Datatype& sen
 void neighbor_alltoallv(const void* sendbuf, CountArray sendcounts, CountArray sdispls,
                         const Datatype& sendtype, void* recvbuf, CountArray recvcounts, CountArray rdispls,
                         const Datatype& recvtype, Comm& comm, const Form& form) {
-    const coll::Neighbors neighbors = neighbors_of(comm);
-    VaryingBlocks outgoing, incoming;
-    const coll::Blocks send = outgoing.check(sendbuf, sendcounts, sdispls, sendtype,
-                                             number_of(neighbors.destinations), VaryingBlocks::sending);
-    const coll::Blocks receive = incoming.check(recvbuf, recvcounts, rdispls, recvtype,
-                                                number_of(neighbors.sources), VaryingBlocks::receiving);
-    form.run(comm, coll::NeighborExchange{send, receive, neighbors, coll::Collective::neighbor_alltoallv});
+    exchange_varying(coll::Collective::neighbor_alltoallv, sendbuf, sendcounts, sdispls, sendtype, recvbuf,
+                     recvcounts, rdispls, recvtype, comm, form);
 }
 
 void neighbor_alltoallw(const void* sendbuf, CountArray sendcounts, CountArray sdispls,
                         Array<Datatype> sendtypes, void* recvbuf, CountArray recvcounts, CountArray rdispls,
                         Array<Datatype> recvtypes, Comm& comm, const Form& form) {
-    const coll::Neighbors neighbors = neighbors_of(comm);
-    VaryingBlocks outgoing, incoming;
-    const coll::Blocks send = outgoing.check(sendbuf, sendcounts, sdispls, sendtypes,
-                                             number_of(neighbors.destinations), VaryingBlocks::sending);
-    const coll::Blocks receive = incoming.check(recvbuf, recvcounts, rdispls, recvtypes,
-                                                number_of(neighbors.sources), VaryingBlocks::receiving);
-    form.run(comm, coll::NeighborExchange{send, receive, neighbors, coll::Collective::neighbor_alltoallw});
+    exchange_varying(coll::Collective::neighbor_alltoallw, sendbuf, sendcounts, sdispls, sendtypes, recvbuf,
+                     recvcounts, rdispls, recvtypes, comm, form);
 }
 
 }  // namespace methane::api

@@ -1,10 +1,10 @@
 #include "device/helper.hpp"
 
 #include <algorithm>
-#include <csignal>
 #include <optional>
 #include <system_error>
 
+#include "base/signals_blocked.hpp"
 #include "device/device.hpp"
 
 namespace methane::device {
@@ -26,18 +26,9 @@ bool has_background_work() {
            });
 }
 
-// The thread inherits the mask, so the application's signals never land on it.
 template <typename Body>
 std::thread start_thread_without_signals(Body body) {
-    struct Blocked {
-        Blocked() {
-            sigset_t all;
-            sigfillset(&all);
-            pthread_sigmask(SIG_SETMASK, &all, &before);
-        }
-        ~Blocked() { pthread_sigmask(SIG_SETMASK, &before, nullptr); }
-        sigset_t before;
-    } const blocked;
+    const SignalsBlocked blocked;
     try {
         return std::thread(body);
     } catch (const std::system_error& failure) {
