@@ -13,7 +13,7 @@ check_LTLIBRARIES =
 TESTS =
 BUILT_SOURCES =
 CLEANFILES =
-EXTRA_DIST = autogen.sh docs examples maint/check maint/check-networks maint/check-threads maint/common.sh maint/demo
+EXTRA_DIST = CHANGELOG.md autogen.sh docs examples maint/check maint/check-networks maint/check-threads maint/common.sh maint/demo
 
 # Every room below the bindings. It knows no ABI; the MPI library, the tools and the unit tests link it.
 noinst_LTLIBRARIES = libcore.la
