@@ -181,6 +181,12 @@ class LibraryTest(unittest.TestCase):
         for_cxx = {"MPII_Errhandler_set_cxx", "MPII_Keyval_set_proxy", "MPII_Op_set_cxx"}
         self.check("libmpi.so.12", Abi.MPICH, {"MPIR_Dup_fn", *for_cxx}, DATA)
 
+    def test_no_variable_is_set_at_load_time(self) -> None:
+        """The write would kill a program whose linker put its copy of a constant in read-only memory."""
+        listing = run("nm", "--dynamic", "--defined-only", ".libs/libmpi.so.12")
+        in_image = {name for _, letter, name in map(str.split, listing.splitlines()) if letter in "DR"}
+        self.assertEqual(in_image, DATA)
+
     def test_the_standard_abi_exports_exactly_its_names(self) -> None:
         self.check("libmpi_abi.so.1", Abi.STANDARD, set(), set())
 

@@ -4,14 +4,19 @@
 #include "binding/arguments.hpp"
 #include "mpi/runtime.hpp"
 
-// Only the addresses of these objects matter.
 namespace {
+// Only the addresses of these objects matter.
 MPI_Fint fortran_ignore[2][MPI_F_STATUS_SIZE];
 MPI_F08_status f08_ignore[2];
+
+// A program may hold its own copy of a constant, in read-only memory, so no initialiser may run for one.
+// g++ folds a cast of a plain integer into the library's image, but not a cast of a member.
+constexpr std::intptr_t unweighted = methane::api::unweighted.value;
+constexpr std::intptr_t weights_empty = methane::api::weights_empty.value;
 }  // namespace
 
-int* const MPI_UNWEIGHTED = reinterpret_cast<int*>(methane::api::unweighted.value);
-int* const MPI_WEIGHTS_EMPTY = reinterpret_cast<int*>(methane::api::weights_empty.value);
+int* const MPI_UNWEIGHTED = reinterpret_cast<int*>(unweighted);
+int* const MPI_WEIGHTS_EMPTY = reinterpret_cast<int*>(weights_empty);
 MPI_Fint* MPI_F_STATUS_IGNORE = fortran_ignore[0];
 MPI_Fint* MPI_F_STATUSES_IGNORE = fortran_ignore[1];
 MPI_F08_status* MPI_F08_STATUS_IGNORE = &f08_ignore[0];
