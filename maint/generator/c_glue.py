@@ -122,6 +122,13 @@ def failure(procedure: Procedure) -> str:
     return "return fail_quietly();" if "quiet" in procedure.marks else f"return fail({culprit(procedure)});"
 
 
+def null_results(procedure: Procedure) -> Iterator[str]:
+    """Programs tell by the handle whether they got a communicator, a window or a file."""
+    for each in procedure.parameters:
+        if each.mode == "out" and each.kind.name in ("comm", "win", "file"):
+            yield f"if ({each.name}) *{each.name} = MPI_{each.kind.name.upper()}_NULL;"
+
+
 def definition(chapter: str, procedure: Procedure) -> Iterator[str]:
     is_timed = "refused" not in procedure.marks and c_timing.is_timed(chapter, procedure)
     if is_timed:
@@ -136,7 +143,8 @@ def definition(chapter: str, procedure: Procedure) -> Iterator[str]:
     yield prototype(procedure, "P") + (" try {" if guarded else " {")
     yield from (f"    {statement}" for statement in statements)
     if guarded:
-        yield from ("} catch (...) {", f"    {failure(procedure)}")
+        yield "} catch (...) {"
+        yield from (f"    {statement}" for statement in (*null_results(procedure), failure(procedure)))
     yield "}"
     name = procedure.c_name
     yield f'[[gnu::weak, gnu::alias("P{name}")]] decltype(P{name}) {name};'

@@ -29,6 +29,20 @@ TEST(Handles, NullFreedGarbageAndMisplacedOnesAreErrorsOfTheirKind) {
     }
 }
 
+TEST(Handles, ACallThatFailsMakesNoCommunicatorWindowOrFile) {
+    const int too_many = world_size() + 1, periodic = 0;
+    MPI_Comm comm = world;
+    EXPECT_NE(MPI_Cart_create(world, 1, &too_many, &periodic, 0, &comm), MPI_SUCCESS);
+    EXPECT_EQ(comm, MPI_COMM_NULL);
+    MPI_Win window = MPI_Win_fromint(1);
+    EXPECT_ERROR(MPI_Win_create_dynamic(MPI_INFO_NULL, MPI_COMM_NULL, &window), MPI_ERR_COMM);
+    EXPECT_EQ(window, MPI_WIN_NULL);
+    MPI_File file = reinterpret_cast<MPI_File>(&comm);
+    EXPECT_ERROR(MPI_File_open(world, "/no/such/file", MPI_MODE_RDONLY, MPI_INFO_NULL, &file),
+                 MPI_ERR_NO_SUCH_FILE);
+    EXPECT_EQ(file, MPI_FILE_NULL);
+}
+
 TEST(Handles, AnObjectKeepsItsHandleForLife) {
     MPI_Datatype inner, outer, found;
     MPI_Type_contiguous(2, MPI_INT, &inner);
