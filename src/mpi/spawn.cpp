@@ -150,7 +150,7 @@ int application_number() {
 
 // A program that was started alone gets what mpiexec would say. A spawned job's universe has its parents too.
 std::optional<int> universe_size() {
-    if (!pmi::client().has_launcher()) return static_cast<int>(allowed_cpus().size());
+    if (!pmi::client().has_launcher()) return std::max(2, static_cast<int>(allowed_cpus().size()));
     const std::optional<int> size = pmi::client().universe_size();
     return size ? std::optional(std::max(*size, parent().family_size)) : std::nullopt;
 }

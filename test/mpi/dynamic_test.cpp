@@ -160,11 +160,12 @@ TEST(Spawn, SeveralCommandsGetTheirArgumentsAndInfo) {
         EXPECT_EQ(world_size(), 3);
         EXPECT_EQ(own_word(), is_first ? "two 'words'\n" : "");
         EXPECT_EQ(world_attribute(MPI_APPNUM), is_first ? 0 : 7);
-        EXPECT_GE(world_attribute(MPI_UNIVERSE_SIZE), 1);
+        EXPECT_GT(world_attribute(MPI_UNIVERSE_SIZE), world_size());
         std::array<char, 4096> directory{};
         EXPECT_EQ(getcwd(directory.data(), directory.size()) == std::string("/"), is_first);
         EXPECT_STREQ(getenv("GREETING"), is_first ? nullptr : "a=b c");
     } else {
+        EXPECT_GT(world_attribute(MPI_UNIVERSE_SIZE), world_size());
         Child first("two 'words'\n"), second("");
         const std::size_t slash = second.program.rfind('/');
         const std::string path = "/nowhere:" + second.program.substr(0, slash);

@@ -202,7 +202,7 @@ Options for the whole job:
   -timeout SECONDS  after that long, show what each rank is doing and end the job (or set MPIEXEC_TIMEOUT)
   -profile          end with a summary of the time in MPI, message sizes, paths and algorithms
   -trace FILE       write a trace of the MPI calls, which Perfetto opens
-  -usize N          the value of MPI_UNIVERSE_SIZE (default: the CPUs, or the ranks if they are more)
+  -usize N          the value of MPI_UNIVERSE_SIZE (default: the CPUs, but at least the ranks plus one)
   -h, --help        show this text
   -V, --version     show the version
 

@@ -26,7 +26,8 @@ constexpr auto same_request_within = 100ms;
 
 int exit_status_for_signal(int number) { return 128 + number; }
 
-int universe_size(int ranks) { return std::max(ranks, static_cast<int>(allowed_cpus().size())); }
+// No spawn is refused for want of CPUs, so programs that ask first are always told of room for one more.
+int universe_size(int ranks) { return std::max(ranks + 1, static_cast<int>(allowed_cpus().size())); }
 
 }  // namespace
 
