@@ -148,8 +148,11 @@ void Window::post(const device::ProcessMap& origins, unsigned assertions) {
     if (epoch() == Epoch::unused_fence) set_epoch(Epoch::none);
     completions_.emplace();
     for (const int rank : ranks) {
-        if (!(assertions & assertion::no_check)) device::send(*team_, {}, {rank, post_tag, Lane::one_sided});
         completions_->push_back(device::start_receive(*team_, {}, {rank, complete_tag, Lane::one_sided}));
+        if (assertions & assertion::no_check) continue;
+        // A post must not block, and a send that is out of credit waits for its receive.
+        if (device::RequestPtr notice = device::start_send(*team_, {}, {rank, post_tag, Lane::one_sided}))
+            completions_->push_back(std::move(notice));
     }
 }
 

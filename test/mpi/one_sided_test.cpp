@@ -75,6 +75,33 @@ TEST_P(OneSided, PostStartCompleteAndWaitOrderTheEpochs) {
     MPI_Group_free(&target);
 }
 
+TEST(Post, DoesNotBlockWhenUnreceivedMessagesHaveUsedUpAllCredit) {
+    const int me = world_rank(), left = left_rank(), right = right_rank();
+    const Array<int> window(Flavor::created, 1);
+    // 40 MiB, and then empty messages for the last of the credit.
+    Ints sizes(2560, 16384);
+    sizes.resize(sizes.size() + 256, 0);
+    std::vector<char> sent(sizes[0]), received(sizes[0]);
+    std::vector<MPI_Request> sends(sizes.size());
+    for (std::size_t at = 0; at < sizes.size(); ++at)
+        MPI_Isend(sent.data(), sizes[at], MPI_BYTE, left, 0, MPI_COMM_WORLD, &sends[at]);
+
+    MPI_Group origin = group_of(left), target = group_of(right);
+    EXPECT_SUCCESS(MPI_Win_post(origin, 0, window));
+    EXPECT_SUCCESS(MPI_Win_start(target, 0, window));
+    const int value = me + 100;
+    EXPECT_SUCCESS(MPI_Put(&value, 1, MPI_INT, right, 0, 1, MPI_INT, window));
+    EXPECT_SUCCESS(MPI_Win_complete(window));
+    EXPECT_SUCCESS(MPI_Win_wait(window));
+    EXPECT_EQ(*window.data(), left + 100);
+
+    for (const int size : sizes)
+        MPI_Recv(received.data(), size, MPI_BYTE, right, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+    EXPECT_SUCCESS(MPI_Waitall(static_cast<int>(sends.size()), sends.data(), MPI_STATUSES_IGNORE));
+    MPI_Group_free(&origin);
+    MPI_Group_free(&target);
+}
+
 TEST_P(OneSided, LocksExcludeWritersFromEachOtherAndFromReaders) {
     constexpr int rounds = 40;
     const Array<int> window(GetParam(), 2);
