@@ -105,16 +105,6 @@ public:
                            [&] { return search(wanted); });
     }
 
-    // The oldest message with exactly this envelope that passes `test`.
-    template <typename Test>
-    MatchEntry* find_if(const Envelope& envelope, Test test) {
-        file(0);
-        IndexCard* const first = earliest_card(envelope);
-        for (IndexCard* card = first; card; card = card->later == first ? nullptr : card->later)
-            if (test(*card->entry)) return card->entry;
-        return nullptr;
-    }
-
 private:
     MatchEntry* search(Envelope wanted);
 };

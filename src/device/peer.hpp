@@ -1,6 +1,7 @@
 #pragma once
 
 #include <list>
+#include <unordered_map>
 
 #include "device/network.hpp"
 #include "device/process.hpp"
@@ -87,6 +88,8 @@ public:
 
     std::unique_ptr<WayChooser> way_chooser;
     Label label_sent{}, label_heard{};
+    // Its unexpected offers by their sends' ids. Kept from its first retraction on, as few programs cancel.
+    std::unique_ptr<std::unordered_map<TransferId, Arrival*>> retractable;
 
 private:
     using RawHeader = std::array<std::byte, packet_header_size>;

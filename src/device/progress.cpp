@@ -64,6 +64,11 @@ bool poll_once(Vci* vci) {
                          Activities::Runner::user);
 }
 
+// A wait that threw would leave its transfers to write into memory that its caller has taken back.
+[[gnu::noinline]] bool is_woken_from(Sleep& sleep) {
+    return failing_job_on_error([&] { return !sleep.arm() || sleep.nap(Activities::Runner::user); });
+}
+
 int spin_count() {
     const Device& device = the_device();
     return device.is_crowded() ? 0 : device.netmod ? network_spins : spins;
@@ -116,8 +121,7 @@ void Waiter::start_over() {
 
 [[gnu::flatten]] void Waiter::step() {
     if (sleep_) [[unlikely]] {
-        if (poll_everything(Activities::Runner::user) || audit_if_due() || !sleep_->arm() ||
-            sleep_->nap(Activities::Runner::user))
+        if (poll_everything(Activities::Runner::user) || audit_if_due() || is_woken_from(*sleep_))
             return start_over();
         if (the_device().junctions.any()) the_device().junctions.look_for_lost_peers();
     } else if (poll_once(vci_)) {
@@ -136,7 +140,7 @@ void Waiter::start_over() {
     note_idleness(idleness_of_a_poll, diagnosis::Snapshot::State::waiting);
     const Clock::time_point now = Clock::now();
     if (yielding_until_ == Clock::time_point()) yielding_until_ = now + yielding_time;
-    if (now > yielding_until_ || !yield_core(now)) sleep_ = new Sleep;
+    if (now > yielding_until_ || !yield_core(now)) sleep_ = failing_job_on_error([] { return new Sleep; });
 }
 
 }  // namespace methane::device

@@ -20,11 +20,27 @@ VciStatistics& statistics_of(const Vci& vci) { return statistics_by_vci[vci.inde
 Count held_bytes(const Offer& offer) { return offer.is_pushed ? offer.size : 0; }
 bool fits_block(const Offer& offer) { return sizeof(Arrival) + held_bytes(offer) <= Vci::block_size; }
 
+[[gnu::cold, gnu::noinline]] void list_offer(Arrival& arrival) {
+    if (arrival.offer.send == Transfer::no_id) return;
+    require_well_formed(arrival.peer.retractable->emplace(arrival.offer.send, &arrival).second);
+}
+
+[[gnu::cold, gnu::noinline]] void unlist_offer(Arrival& arrival) {
+    arrival.peer.retractable->erase(arrival.offer.send);
+}
+
+void start_listing_offers(Peer& peer) {
+    peer.retractable = std::make_unique<std::unordered_map<TransferId, Arrival*>>();
+    for (MatchEntry* entry = peer.vci.unexpected.oldest(); entry; entry = entry->newer)
+        if (auto& arrival = static_cast<Arrival&>(*entry); &arrival.peer == &peer) list_offer(arrival);
+}
+
 Arrival& keep(Peer& peer, const Envelope& envelope, const Offer& offer) {
     void* memory =
         fits_block(offer) ? peer.vci.blocks.take() : operator new(sizeof(Arrival) + held_bytes(offer));
     auto* arrival = new (memory) Arrival(envelope, peer, offer, peer.label_heard);
     peer.vci.unexpected.push(*arrival);
+    if (peer.retractable) list_offer(*arrival);
 
     VciStatistics& counts = statistics_of(peer.vci);
     counts.arrivals_unexpected.add(1);
@@ -37,6 +53,7 @@ Arrival& keep(Peer& peer, const Envelope& envelope, const Offer& offer) {
 
 void dequeue(Arrival& arrival) {
     arrival.peer.vci.unexpected.remove(arrival);
+    if (arrival.peer.retractable) unlist_offer(arrival);
     VciStatistics& counts = statistics_of(arrival.peer.vci);
     counts.unexpected_messages.add(-1);
     counts.unexpected_bytes.add(-held_bytes(arrival.offer));
@@ -264,10 +281,11 @@ void on_fetched(Peer& peer, TransferId id, Count offset, Bytes data, Count size)
 void on_retract(Peer& peer, const Envelope& envelope, Bytes payload) {
     require_well_formed(payload.size() == sizeof(TransferId));
     const auto send = read_as<TransferId>(payload.data());
-    auto* arrival = static_cast<Arrival*>(peer.vci.unexpected.find_if(envelope, [&](MatchEntry& entry) {
-        return &static_cast<Arrival&>(entry).peer == &peer && static_cast<Arrival&>(entry).offer.send == send;
-    }));
-    if (!arrival) return;
+    if (!peer.retractable) start_listing_offers(peer);
+    const auto listed = peer.retractable->find(send);
+    if (listed == peer.retractable->end()) return;
+    Arrival* const arrival = listed->second;
+    require_well_formed(arrival->envelope == envelope);
     dequeue(*arrival);
     if (peer.push.arrival == arrival) peer.push.arrival = nullptr;
     if (arrival->offer.is_pushed) peer.repay(arrival->offer.size);

@@ -16,7 +16,8 @@ class Tally {
 public:
     Count get() const { return value_.load(std::memory_order_relaxed); }
     void set(Count value) { value_.store(value, std::memory_order_relaxed); }
-    void add(Count amount) { set(get() + amount); }
+    // It wraps around, as an amount may be what a peer has claimed.
+    void add(Count amount) { set(static_cast<Count>(static_cast<std::uint64_t>(get()) + amount)); }
 
 private:
     std::atomic<Count> value_{0};

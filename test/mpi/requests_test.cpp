@@ -213,6 +213,29 @@ TEST(Cancel, AnUnmatchedSendIsNeverSeen) {
     }
 }
 
+TEST(Cancel, PicksItsOwnAmongSendsWithOneEnvelope) {
+    constexpr int count = 100;
+    for (int round = 0; round < 2; ++round) {
+        std::array<int, count> values{};
+        std::array<MPI_Request, count> sends{};
+        for (int index = 0; index < count; ++index) {
+            values[index] = index;
+            MPI_Issend(&values[index], 1, MPI_INT, right_rank(), 0, world, &sends[index]);
+        }
+        MPI_Barrier(world);
+        for (int index = count - 1; index > 0; index -= 2) {
+            MPI_Cancel(&sends[index]);
+            EXPECT_TRUE(was_cancelled(finish(sends[index])));
+        }
+        MPI_Barrier(world);
+        for (int index = 0, value = -1; index < count; index += 2) {
+            MPI_Recv(&value, 1, MPI_INT, left_rank(), 0, world, MPI_STATUS_IGNORE);
+            EXPECT_EQ(value, index);
+        }
+        EXPECT_SUCCESS(MPI_Waitall(count, sends.data(), MPI_STATUSES_IGNORE));
+    }
+}
+
 TEST(Persistent, EachRoundSendsWhatTheBufferHoldsThen) {
     MPI_Buffer_attach(MPI_BUFFER_AUTOMATIC, 0);
     for (const auto init : {MPI_Send_init, MPI_Ssend_init, MPI_Rsend_init, MPI_Bsend_init}) {

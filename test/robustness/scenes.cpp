@@ -1,7 +1,7 @@
 // scenes work: uses each way of moving data, and checks what arrives.
 // scenes wait FILE: rank 0 opens a port, and all wait in MPI until the file exists.
 // scenes none|memory|heap|descriptors all|RANK STEP: takes the step while those ranks are short of that, and
-// prints how it ended. Then the shortage ends, and the job shows that it still works.
+// prints how it ended. Then the shortage ends, and the job shows that it still works, unless QUIT is set.
 #include <fcntl.h>
 #include <mpi.h>
 #include <sys/resource.h>
@@ -212,7 +212,7 @@ void suffer(std::string_view kind, std::string_view who, std::string_view step) 
     std::fflush(stdout);
     if (code != MPI_SUCCESS) std::fprintf(stderr, "%s\n", text);
     MPI_Comm_set_errhandler(MPI_COMM_WORLD, MPI_ERRORS_ARE_FATAL);
-    work();
+    if (!std::getenv("QUIT")) work();
 }
 
 }  // namespace

@@ -33,10 +33,26 @@ class Memory : public testing::Test {
 #endif
 };
 
+// Alone, as a peer's message would need memory too.
 TEST_F(Memory, LocalCallsReturnTheError) {
-    for (const std::string kind : {"memory", "heap"})
+    for (const std::string kind : {"memory", "heap"}) {
         for (const char* step : {"alloc_mem", "communicators", "datatypes", "requests"})
-            expect_outcomes(kind + " all " + step, "no memory", "no memory");
+            EXPECT_EQ(run_shell("test/robustness/scenes " + kind + " all " + step).output,
+                      "0 no memory\nworked\n")
+                << kind << ' ' << step;
+    }
+}
+
+TEST_F(Memory, CallsOfAllRanksReturnTheError) {
+    for (const std::string step : {"allreduce", "split", "window", "file", "spawn"})
+        expect_outcomes("heap all " + step, "no memory", "no memory");
+    expect_outcomes("memory all replace", "no memory", "no memory");
+}
+
+TEST_F(Memory, ARankThatFailsAloneDoesNotHangTheJob) {
+    const Outcome job = run_shell("QUIT=1 ./mpiexec -n 2 test/robustness/scenes memory 1 scan");
+    EXPECT_EQ(job.status, 1);
+    EXPECT_THAT(job.errors, HasSubstr("memory"));
 }
 
 TEST_F(Memory, AllRanksFailToMakeAWindowThatOneHasNoRoomFor) {

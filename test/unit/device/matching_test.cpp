@@ -52,15 +52,5 @@ TEST(Matching, ReceiveFindsTheOldestMessageThatItTakes) {
     for (unsigned seed = 0; seed < 40; ++seed) compare_with_list<UnexpectedMessages>(seed, false);
 }
 
-TEST(Matching, RetractionPicksOneOfSeveralEqualEnvelopes) {
-    std::vector<MatchEntry> entries(3, MatchEntry({1, 2, 3}));
-    UnexpectedMessages queue;
-    for (MatchEntry& entry : entries) queue.push(entry);
-    EXPECT_EQ(queue.find_if({1, 2, 3}, [&](MatchEntry& entry) { return &entry == &entries[2]; }),
-              &entries[2]);
-    EXPECT_EQ(queue.find_if({1, 2, 3}, [](MatchEntry&) { return false; }), nullptr);
-    EXPECT_EQ(queue.find_if({1, 2, 4}, [](MatchEntry&) { return true; }), nullptr);
-}
-
 }  // namespace
 }  // namespace methane::device
