@@ -66,14 +66,12 @@ void win_create_dynamic(const Info* info, Comm& comm, Ref<Window>& window) {
 void win_shared_query(const Window& window, int rank, Count& size, Count& unit, void*& base) {
     if (window.flavor() == Flavor::dynamic)
         throw Error(ErrorClass::rma_flavor, "a dynamic window has no memory to share");
-    const auto shared_size = [&](int owner) {
-        return window.part(owner).is_mapped ? window.part(owner).size : 0;
-    };
+    // The standard means the lowest rank that gave any memory, whether or not it is within reach.
     if (rank == proc_null) {
-        for (rank = 0; rank < window.team().size() && shared_size(rank) == 0;) ++rank;
+        for (rank = 0; rank < window.team().size() && window.part(rank).size == 0;) ++rank;
         rank %= window.team().size();
     }
-    size = shared_size(rank);
+    size = window.part(rank).is_mapped ? window.part(rank).size : 0;
     unit = window.part(rank).unit;
     base = size > 0 ? window.part(rank).memory : nullptr;
 }

@@ -71,6 +71,17 @@ TEST_F(SharedWindows, PartsFollowEachOtherAndSeeEachOthersStores) {
     EXPECT_SUCCESS(MPI_Win_free(&window));
 }
 
+TEST(CreatedWindows, AQueryForNoRankIsOneForTheLowestRankWithMemory) {
+    std::vector<char> memory(10 + world_rank());
+    MPI_Win window = MPI_WIN_NULL;
+    ASSERT_SUCCESS(
+        MPI_Win_create(memory.data(), 10 + world_rank(), 1, MPI_INFO_NULL, MPI_COMM_WORLD, &window));
+    const Part first = part_of(window, MPI_PROC_NULL);
+    EXPECT_EQ(first.size, world_rank() == 0 ? 10 : 0);
+    EXPECT_EQ(first.base, world_rank() == 0 ? memory.data() : nullptr);
+    EXPECT_SUCCESS(MPI_Win_free(&window));
+}
+
 // The line of /proc/self/maps that holds an address.
 std::string mapping_of(const void* address) {
     std::ifstream maps("/proc/self/maps");
