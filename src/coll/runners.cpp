@@ -145,7 +145,8 @@ public:
     Operation(device::Team& team, Form form, Among among, device::Activity* observer)
         : Request(&team.vci()),
           team_(&team),
-          state_(TeamState::of(team)),
+          state_(form == Form::nonblocking ? TeamState::of(team).for_nonblocking_calls()
+                                           : TeamState::of(team)),
           ranks_(&state_.ranks(among)),
           form_(form),
           observer_(observer) {}
@@ -296,7 +297,6 @@ template <typename Job>
     if (state.ledger.is_revoked()) [[unlikely]]
         state.ledger.abandon_call();
     DeviceCall call(state.ledger, stamp, number, nullptr);
-    call.take_turn(state.turns, state.turns.next_ticket());
     const View view(call, ranks, tag);
     conclude(call, choice ? choice->start(view, job) : vet_and_start(state, view, job));
     return call.has_received() || !includes(ranks.facts(), Fact::shared_memory);
@@ -333,7 +333,7 @@ template <typename Job>
     const Choice* choice = nullptr;
     if (!needs_vetting(ranks, job) && !ledger.is_revoked()) [[likely]] {
         choice = choose(state.ledger.team, state, ranks, Form::blocking, job);
-        if (!choice || (state.turns.is_idle() && choice->try_shortcut(ranks, job))) return;
+        if (!choice || choice->try_shortcut(ranks, job)) return;
     }
     const int tag = tags::make(static_cast<int>(Form::blocking), number);
     if (run_to_end(choice, state, ranks, stamp, number, tag, job) && hears_from_all<Job> &&

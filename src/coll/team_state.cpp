@@ -54,21 +54,36 @@ void Turns::leave(Place& place) {
 void TeamState::attach_to(device::Team& team) { team.collectives.reset(new TeamState(team)); }
 
 TeamState::TeamState(device::Team& team)
-    : ledger(team, turns.now_serving()),
-      whole_(team.rank(), placement_of(team.members()), machine_of(team),
-             team.is_inter() ? team.peers().size() : 0) {}
+    : ledger(team, turns.now_serving(), nullptr),
+      last_choice(last_choice_),
+      whole_(std::make_unique<Subteam>(team.rank(), placement_of(team.members()), machine_of(team),
+                                       team.is_inter() ? team.peers().size() : 0)) {}
+
+TeamState::TeamState(TeamState* first)
+    : ledger(first->ledger.team, turns.now_serving(), &first->ledger),
+      last_choice(first->last_choice),
+      whole_(first->whole_->twin()) {}
+
+void TeamState::add_second() { second_.reset(new TeamState(this)); }
 
 void set_hints(device::Team& team, const Hints& hints) {
     if (std::none_of(hints.begin(), hints.end(), [](const auto& hint) { return is_hint(hint.first); }))
         return;
     TeamState& state = TeamState::of(team);
     std::shared_ptr<const Policy> policy = state.ranks(Among::all).policy().with(hints);
-    device::wait_until(&team.vci(), [&] { return state.turns.is_idle(); });
+    if (TeamState* second = state.second()) {
+        device::wait_until(&team.vci(), [&] { return second->turns.is_idle(); });
+        second->ranks(Among::all).set_policy(policy);
+    }
     state.ranks(Among::all).set_policy(std::move(policy));
 }
 
 std::optional<Error> settle(device::Team& team) {
-    return team.collectives ? Auditor::settle(TeamState::of(team).ledger) : std::nullopt;
+    if (!team.collectives) return std::nullopt;
+    for (TeamState* state = &TeamState::of(team); state; state = state->second()) {
+        if (std::optional<Error> error = Auditor::settle(state->ledger)) return error;
+    }
+    return std::nullopt;
 }
 
 void note_finalize(device::Team& world) {

@@ -8,7 +8,7 @@
 namespace methane::coll {
 
 // A team's unfinished nonblocking calls, oldest first. Each holds a ticket, and has its turn when it is the
-// oldest; a blocking call has its turn when there are none.
+// oldest.
 class Turns {
 public:
     struct Place {
@@ -21,7 +21,6 @@ public:
     void leave(Place& place);
 
     bool is_idle() const { return now_serving_.load(std::memory_order_acquire) == next_ticket_; }
-    std::uint64_t next_ticket() const { return next_ticket_; }
     const std::atomic<std::uint64_t>& now_serving() const { return now_serving_; }
 
 private:
@@ -32,6 +31,10 @@ private:
 };
 
 // What the collectives keep with a team, from its first call on.
+//
+// Its nonblocking calls have a second state, with their own numbers, boards and netmod communicators. So a
+// blocking call never queues behind them. And ranks may order the two forms differently, which the standard
+// forbids, but MPICH allows and mpi4py's tests rely on.
 class TeamState : public device::Team::Attachment {
 public:
     static TeamState& of(device::Team& team) {
@@ -40,10 +43,21 @@ public:
         return static_cast<TeamState&>(*team.collectives);
     }
 
-    Subteam& ranks(Among among) { return among == Among::all ? whole_ : whole_.local(); }
+    TeamState& for_nonblocking_calls() {
+        if (!second_) [[unlikely]]
+            add_second();
+        return *second_;
+    }
+    TeamState* second() const { return second_.get(); }
+
+    Subteam& ranks(Among among) { return among == Among::all ? *whole_ : whole_->local(); }
 
     // The remote group knows nothing of the calls inside a local group, so the ledger does not count them.
-    int next_local_tag() { return tags::make(tags::local_series, local_calls_++); }
+    // The two states take even and odd tags.
+    int next_local_tag() {
+        return tags::make(tags::local_series,
+                          2 * local_calls_++ + (ledger.is_of_nonblocking_calls() ? 1 : 0));
+    }
 
     // A call in shared memory may never have to wait, and a loop of such calls must not starve the messages
     // that are under way.
@@ -58,15 +72,19 @@ public:
 
     Turns turns;
     Ledger ledger;
-    const Choice* last_choice = nullptr;
+    const Choice*& last_choice;  // of either state
 
 private:
     static void attach_to(device::Team& team);
     explicit TeamState(device::Team& team);
+    explicit TeamState(TeamState* first);
+    void add_second();
 
     CallNumber local_calls_ = 0;
     std::atomic<unsigned> calls_made_{0};  // persistent calls may start on several threads
-    Subteam whole_;
+    const Choice* last_choice_ = nullptr;
+    std::unique_ptr<Subteam> whole_;
+    std::unique_ptr<TeamState> second_;
 };
 
 }  // namespace methane::coll

@@ -78,6 +78,48 @@ TEST_P(Mismatch, AnotherFormEndsAPollingLoop) {
     expect_report(code, {"called MPI_Barrier", "called MPI_Ibarrier"});
 }
 
+TEST_P(Mismatch, AnotherFormAtARootThatNeverWaits) {
+    MPI_Request request = MPI_REQUEST_NULL;
+    int code = MPI_SUCCESS;
+    if (is_odd) {
+        MPI_Ibcast(in.data(), 1, MPI_INT, 0, comm, &request);
+        code = MPI_Wait(&request, MPI_STATUS_IGNORE);
+    } else {
+        code = MPI_Bcast(in.data(), 1, MPI_INT, 0, comm);
+    }
+    expect_report(code, {"called MPI_Bcast (root 0", "called MPI_Ibcast (root 0", "use one form"});
+}
+
+TEST_P(Mismatch, AnotherNonblockingCallEndsBlockingOnesToo) {
+    MPI_Request request = MPI_REQUEST_NULL;
+    if (is_odd) MPI_Ibarrier(comm, &request);
+    if (!is_odd) MPI_Iallreduce(in.data(), out.data(), 1, MPI_INT, MPI_SUM, comm, &request);
+    EXPECT_ERROR(MPI_Wait(&request, MPI_STATUS_IGNORE), MPI_ERR_NOT_SAME, "nonblocking collective number 1");
+    EXPECT_ERROR(MPI_Barrier(comm), MPI_ERR_NOT_SAME, "called MPI_Ibarrier");
+}
+
+// The standard forbids this order, but programs that were written against MPICH have it.
+TEST_P(Mismatch, IsNotFoundWhereABlockingCallPassesANonblockingOne) {
+    for (int round = 0; round < 24; ++round) {
+        const bool starts_early = world_rank() == round % world_size();
+        int sum = round, largest = world_rank();
+        MPI_Request request = MPI_REQUEST_NULL;
+        const auto start = [&] {
+            return MPI_Iallreduce(MPI_IN_PLACE, &sum, 1, MPI_INT, MPI_SUM, comm, &request);
+        };
+        if (starts_early) {
+            ASSERT_SUCCESS(start());
+        }
+        ASSERT_SUCCESS(MPI_Allreduce(MPI_IN_PLACE, &largest, 1, MPI_INT, MPI_MAX, comm));
+        if (!starts_early) {
+            ASSERT_SUCCESS(start());
+        }
+        ASSERT_SUCCESS(MPI_Wait(&request, MPI_STATUS_IGNORE));
+        EXPECT_EQ(sum, round * world_size());
+        EXPECT_EQ(largest, world_size() - 1);
+    }
+}
+
 TEST_P(Mismatch, PersistentCallsWithDifferentRoots) {
     MPI_Request request = MPI_REQUEST_NULL;
     MPI_Reduce_init(in.data(), out.data(), 1, MPI_INT, MPI_SUM, world_rank(), comm, MPI_INFO_NULL, &request);

@@ -13,16 +13,7 @@ using device::Lane;
 // Long enough to be rare in a healthy job, and ahead of the search for a deadlock, which would say less.
 constexpr Clock::duration patience = 400ms;
 
-enum MemoTag { question_tag, revocation_tag };
-
-struct Question {
-    static constexpr std::size_t most_runs = 16;
-
-    CallNumber first_unfinished, begun;
-    std::uint64_t run_count;
-    std::array<Ledger::Run, most_runs> runs;  // the newest first
-};
-static_assert(sizeof(Question) <= device::Memo::capacity);
+enum MemoTag { question_tag, revocation_tag, nonblocking_question_tag };
 
 struct Registry {
     std::mutex mutex;
@@ -48,31 +39,56 @@ Lane lane_to_own_group(const device::Team& team) {
     return team.is_inter() ? Lane::local_collective : Lane::collective;
 }
 
+CallNumber calls_begun(const Ledger* ledger) { return ledger ? ledger->progress().begun : 0; }
+
 }  // namespace
 
+struct Auditor::Question {
+    static constexpr std::size_t most_runs = 16;
+
+    // Null if the runs do not reach back that far.
+    const CallSignature* signature_of(CallNumber number) const {
+        for (const Ledger::Run& run : std::span(runs.data(), run_count)) {
+            if (run.first <= number)
+                return number < begun && is_valid(run.signature) ? &run.signature : nullptr;
+        }
+        return nullptr;
+    }
+
+    CallNumber first_unfinished, begun;
+    CallNumber begun_in_partner;  // read after `begun`
+    std::uint64_t run_count;
+    std::array<Ledger::Run, most_runs> runs;  // the newest first
+};
+
 struct Auditor::Entry {
-    std::uint64_t context;
+    std::pair<std::uint64_t, bool> key;  // the context, and whether the calls are nonblocking
     Ledger* ledger;
     Ledger::Progress progress;
 
-    bool operator<(const Entry& other) const { return context < other.context; }
+    bool operator<(const Entry& other) const { return key < other.key; }
 
     // `entries` are sorted.
-    static const Entry* find(const std::vector<Entry>& entries, const device::Envelope& envelope) {
-        const Entry wanted{context_of(envelope).bits, nullptr, {}};
+    static const Entry* find(const std::vector<Entry>& entries, const device::Envelope& envelope,
+                             bool is_nonblocking) {
+        const Entry wanted{{context_of(envelope).bits, is_nonblocking}, nullptr, {}};
         const auto found = std::lower_bound(entries.begin(), entries.end(), wanted);
-        return found != entries.end() && found->context == wanted.context ? &*found : nullptr;
+        return found != entries.end() && found->key == wanted.key ? &*found : nullptr;
     }
 };
 
 void Auditor::enrol(Ledger& ledger) {
     const std::lock_guard guard(registry().mutex);
     registry().ledgers.push(ledger);
+    if (!ledger.is_of_nonblocking_calls()) return;
+    ledger.watch_.partner = &ledger.first_;
+    ledger.first_.watch_.partner = &ledger;
 }
 
 void Auditor::dismiss(Ledger& ledger) {
     const std::lock_guard guard(registry().mutex);
     if (ledger.watch_.is_enrolled) registry().ledgers.remove(ledger);
+    ledger.first_.watch_.partner = nullptr;
 }
 
 void Auditor::dismiss_all() {
@@ -88,7 +104,8 @@ void Auditor::note_report() { registry().has_reported = true; }
 std::vector<Auditor::Entry> Auditor::take_stock() {
     std::vector<Entry> entries;
     for (Ledger* ledger = registry().ledgers.oldest(); ledger; ledger = ledger->newer)
-        entries.push_back({ledger->team.context().bits, ledger, ledger->progress()});
+        entries.push_back(
+            {{ledger->team.context().bits, ledger->is_of_nonblocking_calls()}, ledger, ledger->progress()});
     return entries;
 }
 
@@ -103,13 +120,14 @@ bool Auditor::audit() {
 
     if (!messages.empty() || !memos.empty()) std::sort(entries.begin(), entries.end());
     for (const device::Unreceived& message : messages) {
-        const Entry* entry = Entry::find(entries, message.envelope);
+        const Entry* entry =
+            Entry::find(entries, message.envelope, tags::is_nonblocking(message.envelope.tag));
         if (!entry) continue;
         if (const std::optional<Mismatch> mismatch = entry->ledger->judge(message, entry->progress))
             entry->ledger->revoke(*mismatch);
     }
     for (device::Memo& memo : memos) {
-        if (const Entry* entry = Entry::find(entries, memo.envelope)) {
+        if (const Entry* entry = Entry::find(entries, memo.envelope, false)) {
             file(*entry->ledger, std::move(memo));
         } else if (memo.envelope.tag == revocation_tag && registry().homeless.size() < most_homeless) {
             registry().homeless.push_back(std::move(memo));
@@ -118,13 +136,15 @@ bool Auditor::audit() {
 
     bool changed = false;
     const Clock::time_point now = Clock::now();
+    for (const Entry& entry : entries) watch(*entry.ledger, entry.progress, now);
     for (const Entry& entry : entries) {
         Ledger& ledger = *entry.ledger;
         std::erase_if(ledger.watch_.questions,
                       [&](const device::Memo& question) { return answer(ledger, question); });
-        watch(ledger, entry.progress, now);
-        if (!ledger.is_revoked()) continue;
-        ledger.withdraw();
+    }
+    for (const Entry& entry : entries) {
+        if (!entry.ledger->is_revoked()) continue;
+        entry.ledger->withdraw();
         changed |= entry.progress.is_busy();
     }
     return changed;
@@ -152,13 +172,15 @@ void Auditor::watch(Ledger& ledger, const Ledger::Progress& progress, Clock::tim
 // A rank of another job is not asked, since it may have finished the call and ended.
 void Auditor::ask_neighbours(Ledger& ledger, CallNumber first_unfinished, CallNumber begun) {
     const std::vector<Ledger::Run> runs = ledger.recent_runs(Question::most_runs);
-    Question question{first_unfinished, begun, runs.size(), {}};
+    static_assert(sizeof(Question) <= device::Memo::capacity);
+    Question question{first_unfinished, begun, calls_begun(ledger.watch_.partner), runs.size(), {}};
     std::copy(runs.begin(), runs.end(), question.runs.begin());
     device::Team& team = ledger.team;
+    const MemoTag tag = ledger.is_of_nonblocking_calls() ? nonblocking_question_tag : question_tag;
     const auto ask = [&](int rank, Lane lane) {
         const device::ProcessId process = team.peers(lane)[rank];
         if (process != device::own_process() && device::is_of_own_job(process))
-            device::send_memo(team, {rank, question_tag, lane}, device::bytes_of(question));
+            device::send_memo(team, {rank, tag, lane}, device::bytes_of(question));
     };
     ask((team.rank() + 1) % team.size(), lane_to_own_group(team));
     if (team.size() > 2) ask((team.rank() + team.size() - 1) % team.size(), lane_to_own_group(team));
@@ -166,7 +188,7 @@ void Auditor::ask_neighbours(Ledger& ledger, CallNumber first_unfinished, CallNu
 }
 
 void Auditor::file(Ledger& ledger, device::Memo memo) {
-    if (memo.envelope.tag == question_tag) {
+    if (memo.envelope.tag != revocation_tag) {
         std::vector<device::Memo>& questions = ledger.watch_.questions;
         std::erase_if(questions, [&](const device::Memo& older) { return older.envelope == memo.envelope; });
         return questions.push_back(std::move(memo));
@@ -179,27 +201,46 @@ void Auditor::file(Ledger& ledger, device::Memo memo) {
     ledger.revoke(*cause);
 }
 
-// Returns whether the question is dealt with. A mild difference in a call that the asker has finished has
-// done its harm, and does not keep anybody waiting.
-bool Auditor::answer(Ledger& ledger, const device::Memo& memo) {
+// Returns whether the question is dealt with.
+bool Auditor::answer(Ledger& first, const device::Memo& memo) {
     const std::optional<Question> question = contents_of<Question>(memo);
     if (!question || question->run_count > Question::most_runs) return true;
-    const CallNumber begun = ledger.progress().begun;
+    Ledger *asked = &first, *other = first.watch_.partner;
+    if (memo.envelope.tag == nonblocking_question_tag) std::swap(asked, other);
+    const bool has_caught_up = calls_begun(asked) >= question->begun;
+    if (asked) compare_calls(*asked, *question, memo.envelope);
+    if (other && !has_caught_up) compare_forms(*other, *question, memo.envelope);
+    return has_caught_up;
+}
+
+// A mild difference in a call that the asker has finished has done its harm, and does not keep anybody
+// waiting.
+void Auditor::compare_calls(Ledger& ledger, const Question& question, const device::Envelope& asker) {
     // Between these numbers, neither side's signature changes.
-    std::vector<CallNumber> changes = {question->first_unfinished};
-    const std::span their_runs(question->runs.data(), question->run_count);
-    for (const Ledger::Run& run : their_runs) changes.push_back(run.first);
+    std::vector<CallNumber> changes = {question.first_unfinished};
+    for (const Ledger::Run& run : std::span(question.runs.data(), question.run_count))
+        changes.push_back(run.first);
     for (const Ledger::Run& run : ledger.recent_runs(Ledger::most_runs)) changes.push_back(run.first);
     std::sort(changes.begin(), changes.end());
     for (const CallNumber number : changes) {
-        const auto run = std::find_if(their_runs.begin(), their_runs.end(),
-                                      [&](const Ledger::Run& one) { return one.first <= number; });
-        if (number >= question->begun || run == their_runs.end() || !is_valid(run->signature)) continue;
-        const Difference least = number < question->first_unfinished ? Difference::grave : Difference::mild;
-        if (const auto mismatch = ledger.compare(number, ledger.side(memo.envelope, run->signature), least))
+        const CallSignature* theirs = question.signature_of(number);
+        if (!theirs) continue;
+        const Difference least = number < question.first_unfinished ? Difference::grave : Difference::mild;
+        if (const auto mismatch = ledger.compare(number, ledger.side(asker, *theirs), least))
             ledger.revoke(*mismatch);
     }
-    return begun >= question->begun;
+}
+
+// No legal program gets to where each of two ranks has made a call that the other has not, one blocking and
+// one nonblocking. `other` is the ledger that the question is not about. While its calls are fresh, this rank
+// may be about to make the missing one.
+void Auditor::compare_forms(Ledger& other, const Question& question, const device::Envelope& asker) {
+    if (other.progress().is_busy() && !other.watch_.has_asked) return;
+    // In this order, so that calls which another thread makes meanwhile are no evidence.
+    const std::optional<CallSignature> ours = other.signature_of(question.begun_in_partner);
+    const CallSignature* theirs = question.signature_of(calls_begun(other.watch_.partner));
+    if (ours && theirs)
+        other.revoke({.ours = {other.team.rank(), false, *ours}, .theirs = other.side(asker, *theirs)});
 }
 
 void Auditor::spread(device::Team& team, const Mismatch& cause) {
@@ -218,10 +259,7 @@ void Auditor::spread(device::Team& team, const Mismatch& cause) {
 std::optional<Error> Auditor::news_of(Ledger& ledger) {
     if (!ledger.is_revoked()) return std::nullopt;
     ledger.withdraw();
-    {
-        const Guard guard(ledger.lock_);
-        if (ledger.has_told_program_) return std::nullopt;
-    }
+    if (ledger.has_told_program()) return std::nullopt;
     return ledger.error();
 }
 

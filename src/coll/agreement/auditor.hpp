@@ -33,12 +33,15 @@ public:
 
 private:
     struct Entry;
+    struct Question;
 
     static std::vector<Entry> take_stock();
     static void watch(Ledger& ledger, const Ledger::Progress& progress, Clock::time_point now);
     static void ask_neighbours(Ledger& ledger, CallNumber first_unfinished, CallNumber begun);
     static void file(Ledger& ledger, device::Memo memo);
-    static bool answer(Ledger& ledger, const device::Memo& question);
+    static bool answer(Ledger& first, const device::Memo& memo);
+    static void compare_calls(Ledger& ledger, const Question& question, const device::Envelope& asker);
+    static void compare_forms(Ledger& other, const Question& question, const device::Envelope& asker);
     static std::optional<Error> news_of(Ledger& ledger);
 };
 

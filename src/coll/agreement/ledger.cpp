@@ -7,8 +7,8 @@
 
 namespace methane::coll {
 
-Ledger::Ledger(device::Team& its_team, const std::atomic<std::uint64_t>& calls_served)
-    : team(its_team), calls_served_(calls_served) {
+Ledger::Ledger(device::Team& its_team, const std::atomic<std::uint64_t>& calls_served, Ledger* first)
+    : team(its_team), first_(first ? *first : *this), calls_served_(calls_served) {
     Auditor::enrol(*this);
 }
 
@@ -76,12 +76,15 @@ Mismatch::Side Ledger::side(const device::Envelope& envelope, const CallSignatur
 
 std::optional<Mismatch> Ledger::judge(const device::Unreceived& message, const Progress& progress) const {
     std::optional<CallSignature> signature = CallSignature::from(message.label);
-    if (!signature || tags::series_of(message.envelope.tag) == tags::local_series) return std::nullopt;
+    const int tag = message.envelope.tag;
+    if (!signature || tags::series_of(tag) == tags::local_series ||
+        tags::is_nonblocking(tag) != is_of_nonblocking_calls())
+        return std::nullopt;
 
     // Of the numbers that end in the bits that the message has, the nearest one counts.
     constexpr CallNumber span = CallNumber{1} << (tags::number_bits + 16);
     const CallNumber ending = CallNumber{signature->era} << tags::number_bits |
-                              (message.envelope.tag >> tags::branch_bits) % (1 << tags::number_bits);
+                              (tag >> tags::branch_bits) % (1 << tags::number_bits);
     const CallNumber age = (progress.begun - 1 - ending) % span;
     if (age >= span / 2 || age >= progress.begun) return std::nullopt;
     const CallNumber number = progress.begun - 1 - age;
@@ -128,18 +131,18 @@ void Ledger::note_failure(const Mismatch& mismatch) {
 }
 
 void Ledger::revoke(const Mismatch& mismatch) {
-    const Guard guard(lock_);
-    if (!cause_) cause_ = std::make_unique<Mismatch>(mismatch);
-    is_revoked_.store(true, std::memory_order_release);
+    const Guard guard(first_.lock_);
+    if (!first_.cause_) first_.cause_ = std::make_unique<Mismatch>(mismatch);
+    first_.is_revoked_.store(true, std::memory_order_release);
 }
 
 bool Ledger::withdraw() {
     bool is_first = false;
     {
-        const Guard guard(lock_);
-        is_first = !std::exchange(has_told_others_, true);
+        const Guard guard(first_.lock_);
+        is_first = !std::exchange(first_.has_told_others_, true);
     }
-    if (is_first) Auditor::spread(team, *cause_);
+    if (is_first) Auditor::spread(team, *first_.cause_);
     const bool is_quiet = device::withdraw(team, device::Lane::collective);
     return device::withdraw(team, device::Lane::local_collective) && is_quiet;
 }
@@ -148,10 +151,15 @@ Error Ledger::error() {
     withdraw();
     Auditor::note_report();
     {
-        const Guard guard(lock_);
-        has_told_program_ = true;
+        const Guard guard(first_.lock_);
+        first_.has_told_program_ = true;
     }
-    return cause_->error(team.context());
+    return first_.cause_->error(team.context());
+}
+
+bool Ledger::has_told_program() const {
+    const Guard guard(first_.lock_);
+    return first_.has_told_program_;
 }
 
 void Ledger::abandon_call() {

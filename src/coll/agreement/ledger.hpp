@@ -1,4 +1,5 @@
 // A rank's record of the collective calls on one team, against which other ranks' messages are judged.
+// The team's nonblocking calls have a second ledger, which shares the first one's fate.
 //
 // After a mismatch that leaves the ranks out of step, the team is revoked: its calls under way end, and they
 // and all later ones fail with that mismatch, on every rank.
@@ -26,6 +27,7 @@ constexpr int make(int series, CallNumber number) {
     return (series << number_bits | static_cast<int>(number % (1 << number_bits))) << branch_bits;
 }
 constexpr int series_of(int tag) { return tag >> (branch_bits + number_bits); }
+constexpr bool is_nonblocking(int tag) { return series_of(tag) == static_cast<int>(Form::nonblocking); }
 constexpr std::uint16_t era_of(CallNumber number) {
     return static_cast<std::uint16_t>(number >> number_bits);
 }
@@ -62,9 +64,12 @@ public:
     };
 
     // `calls_served` counts the nonblocking calls that have finished, as have all before them.
-    Ledger(device::Team& its_team, const std::atomic<std::uint64_t>& calls_served);
+    // `first` is null for the team's first ledger, which must outlive the second.
+    Ledger(device::Team& its_team, const std::atomic<std::uint64_t>& calls_served, Ledger* first);
     Ledger(const Ledger&) = delete;
     ~Ledger();
+
+    bool is_of_nonblocking_calls() const { return &first_ != this; }
 
     // The thread that makes a call uses these. A call is the `next()` one until it has begun.
     CallNumber next() const { return position_.load(std::memory_order_relaxed) / 2; }
@@ -103,12 +108,13 @@ public:
     // These two may run under a VCI's lock. A call that has failed goes on, unless that turns out to hang it.
     void note_failure(const Mismatch& mismatch);
     void revoke(const Mismatch& mismatch);
-    bool is_revoked() const { return is_revoked_.load(std::memory_order_acquire); }
-    const std::atomic<bool>& revocation() const { return is_revoked_; }
+    bool is_revoked() const { return revocation().load(std::memory_order_acquire); }
+    const std::atomic<bool>& revocation() const { return first_.is_revoked_; }
 
     // For a revoked team. Tells the other ranks, and returns whether all its messages have ended.
     bool withdraw();
     Error error();
+    bool has_told_program() const;
     // Waits until a call's memory can go, and throws.
     [[noreturn]] void abandon_call();
 
@@ -139,6 +145,7 @@ private:
 
     std::atomic<std::uint64_t> position_{0};  // twice the calls begun, and one more during a blocking call
     Stamp latest_{{.bytes = -2}};             // at first, that of no call
+    Ledger& first_;                           // has the revocation, its cause, and who has been told of it
     std::atomic<bool> is_revoked_{false};
     std::atomic<std::uint64_t> calls_started_{0};
     const std::atomic<std::uint64_t>& calls_served_;
@@ -160,7 +167,9 @@ private:
         std::uint64_t mark = 0;
         Clock::time_point since;
         bool has_asked = false, is_enrolled = true;
-        std::vector<device::Memo> questions;  // about calls that this rank has yet to begin
+        Ledger* partner = nullptr;  // the team's other ledger
+        std::vector<device::Memo>
+            questions;  // in the first ledger, about calls that this rank has yet to begin
     } watch_;
 };
 

@@ -102,8 +102,9 @@ ErrorClass class_of(const Mismatch& mismatch) {
 Error Mismatch::error(device::Context context) const {
     Mismatch seen = *this;
     seen.theirs.signature = theirs.signature.as_seen_by(ours.signature);
+    const char* const among = ours.signature.form == Form::nonblocking ? "nonblocking " : "";
     return {class_of(seen), "mismatched collectives on {}{}: {}", device::name_of_team(context),
-            number == unknown_number ? "" : fmt::format(", in its collective number {}", number + 1),
+            number == unknown_number ? "" : fmt::format(", in its {}collective number {}", among, number + 1),
             sentence_for(seen)};
 }
 

@@ -13,7 +13,7 @@
 
 namespace methane::coll {
 
-// Counts a team's calls of all forms, from 0.
+// Counts a team's nonblocking calls, or its other calls, from 0.
 using CallNumber = std::uint64_t;
 
 struct CallSignature {
