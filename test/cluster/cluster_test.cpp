@@ -86,7 +86,22 @@ protected:
 };
 
 class UnderLauncher : public AtSite {};
-class OnFourHosts : public AtSite {};
+
+class OnFourHosts : public AtSite {
+protected:
+    static void expect_cut_link_to_be_named(const std::string& when) {
+        const Outcome job = run_there("when=" + when + R"sh(
+            ln -s $probe $SCRATCH/rank
+            launch 4 $SCRATCH/rank exchange $SCRATCH/running $when &
+            until [ -e $SCRATCH/running ]; do sleep 0.05; done
+            on switch ip link set port3 down
+            wait $!; status=$?
+            while grep -qsa "^$SCRATCH/ran[k]" /proc/[0-9]*/cmdline; do sleep 0.05; done
+            exit $status)sh");
+        EXPECT_THAT(job.status, testing::Not(testing::AnyOf(0, 124)));
+        EXPECT_THAT(job.errors, HasSubstr("rank 2 on host3 cannot be reached"));
+    }
+};
 
 std::vector<Site> sites(bool with_slurm) {
     std::vector<Site> chosen = {{"methane", "ucx"}, {"open_mpi", "ofi"}};
@@ -149,6 +164,12 @@ TEST_P(UnderLauncher, AKilledRankIsNamedAndEndsTheJob) {
     EXPECT_THAT(job.output + job.errors, ContainsRegex("rank 2 (on|with PID)|RUNNING AT host3"));
 }
 
+TEST_P(UnderLauncher, QuiescedRanksHoldNoThreadOrSocket) {
+    const Outcome job = run_there("launch 4 $probe nothing after-checkpoint");
+    EXPECT_EQ(job.status, 0) << job.errors;
+    EXPECT_EQ(job.sorted_lines(), std::vector<std::string>(4, "1 thread, 0 new sockets"));
+}
+
 TEST_P(OnFourHosts, HeatCrossesEveryInterface) {
     // In each step, a rank sends to two neighbours. A launcher sends far fewer packets.
     const Outcome job = run_there(R"sh(
@@ -159,18 +180,9 @@ TEST_P(OnFourHosts, HeatCrossesEveryInterface) {
     EXPECT_EQ(job.output, "1\n2\n3\n4\n") << job.errors;
 }
 
-TEST_P(OnFourHosts, ACutLinkIsNamedAndEndsTheJob) {
-    const Outcome job = run_there(R"sh(
-        ln -s $probe $SCRATCH/rank
-        launch 4 $SCRATCH/rank exchange $SCRATCH/running &
-        until [ -e $SCRATCH/running ]; do sleep 0.05; done
-        on switch ip link set port3 down
-        wait $!; status=$?
-        while grep -qsa "^$SCRATCH/ran[k]" /proc/[0-9]*/cmdline; do sleep 0.05; done
-        exit $status)sh");
-    EXPECT_THAT(job.status, testing::Not(testing::AnyOf(0, 124)));
-    EXPECT_THAT(job.errors, HasSubstr("rank 2 on host3 cannot be reached"));
-}
+TEST_P(OnFourHosts, ACutLinkIsNamedAndEndsTheJob) { expect_cut_link_to_be_named(""); }
+
+TEST_P(OnFourHosts, ACutLinkIsNamedAfterACheckpoint) { expect_cut_link_to_be_named("after-checkpoint"); }
 
 class HandOver : public testing::TestWithParam<std::string> {
 protected:

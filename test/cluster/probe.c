@@ -1,9 +1,12 @@
-// A rank for the tests of launchers. The first argument says what it does.
+// A rank for the tests of launchers. The first argument says what it does, and the last may be
+// "after-checkpoint".
+#include <glob.h>
 #include <mpi.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 static int rank, size;
@@ -65,8 +68,34 @@ static void answer_parent(const char* service) {
     MPI_Comm_disconnect(&parent);
 }
 
+// With S_IFSOCK or S_IFDIR.
+static int count_files(const char* pattern, mode_t type) {
+    glob_t paths;
+    struct stat file;
+    int count = 0;
+    glob(pattern, 0, NULL, &paths);
+    for (size_t index = 0; index < paths.gl_pathc; ++index)
+        count += stat(paths.gl_pathv[index], &file) == 0 && (file.st_mode & S_IFMT) == type;
+    globfree(&paths);
+    return count;
+}
+
+static int count_sockets(void) { return count_files("/proc/self/fd/*", S_IFSOCK); }
+static int count_threads(void) { return count_files("/proc/self/task/*", S_IFDIR); }
+
+static void checkpoint(int inherited_sockets) {
+    MPIX_Quiesce();
+    // A thread that has been joined may still be listed for a moment.
+    for (int look = 0; look < 5000 && count_threads() > 1; ++look) usleep(1000);
+    printf("%d thread, %d new sockets\n", count_threads(), count_sockets() - inherited_sockets);
+    fflush(stdout);
+    MPIX_Resume();
+}
+
 int main(int argc, char** argv) {
+    const int inherited_sockets = count_sockets();
     MPI_Init(&argc, &argv);
+    if (argc > 1 && strcmp(argv[argc - 1], "after-checkpoint") == 0) checkpoint(inherited_sockets);
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
     MPI_Comm_size(MPI_COMM_WORLD, &size);
     const char *task = argc > 1 ? argv[1] : "who", *detail = argc > 2 ? argv[2] : "";
