@@ -23,7 +23,8 @@ Outcome run_jobs(const std::string& script) {
 TEST(PortName, SurvivesItsTextAndNoDamageToIt) {
     std::mt19937_64 random(1);
     for (std::size_t addresses = 0; addresses <= PortName::most_addresses; ++addresses) {
-        PortName name{random(), random(), {random(), random()}, static_cast<std::uint16_t>(random()), {}};
+        PortName name{
+            random(), random(), {random(), random()}, random(), static_cast<std::uint16_t>(random()), {}};
         while (name.addresses.size() < addresses) name.addresses.push_back(random());
         const std::string text = name.text();
         EXPECT_LT(text.size(), 256U);
