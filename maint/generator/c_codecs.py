@@ -72,6 +72,8 @@ def null_handles_header(groups: list[Group]) -> Iterator[str]:
         if group.form == "handles":
             null = group.constants[0]
             value = f"is_standard_abi ? {null.standard_value} : {null.mpich_value}"
+            if null.standard_value == null.mpich_value:
+                value = null.mpich_value
             yield f"inline constexpr int {group.kind} = {value};"
     yield "}  // namespace methane::c::null_handles"
 
