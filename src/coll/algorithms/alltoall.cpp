@@ -53,9 +53,10 @@ Task pairwise_synchronized(View view, Alltoall job, const Parameters& parameters
     return paced(view, job, static_cast<Pacing>(parameters.variant));
 }
 
-// The message that ends a step is empty after a put, and carries the block where no put can.
+// A step ends with a message that says whether the block was put. Where no put can get, the block follows it.
 Task pairwise_rma(View view, Alltoall job, const Parameters&) {
     copy_own_block(view, job);
+    Batch batch(view);
     for (int step = 1; step < view.size(); ++step) {
         const Partners partners = pairwise_partners(view.rank(), view.size(), step);
         const Buffer incoming = job.receive[partners.from];
@@ -65,13 +66,18 @@ Task pairwise_rma(View view, Alltoall job, const Parameters&) {
         const Buffer partners_key = bytes_at(&key, sizeof key);
         co_await view.exchange(own_key, partners.from, partners_key, partners.to);
 
-        ConstBuffer outgoing = job.send[partners.to];
+        const ConstBuffer outgoing = job.send[partners.to];
         std::optional<Transfer> put = view.post_put(outgoing, partners.to, key);
-        if (put) {
-            co_await view.wait(*put);
-            outgoing = {};
-        }
-        co_await view.exchange(outgoing, partners.to, incoming, partners.from);
+        if (put) co_await view.wait(*put);
+        const char has_put = put.has_value();
+        char has_landed = 0;
+        const ConstBuffer own_word = bytes_at(&has_put, 1);
+        const Buffer partners_word = bytes_at(&has_landed, 1);
+        co_await view.exchange(own_word, partners.to, partners_word, partners.from);
+
+        if (!has_landed) batch.receive(incoming, partners.from);
+        if (!has_put) batch.send(outgoing, partners.to);
+        co_await batch.finish();
     }
 }
 
