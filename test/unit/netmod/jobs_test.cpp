@@ -130,7 +130,7 @@ TEST(Jobs, ALibraryThatWasMovedFindsItsOwnPlugIns) {
     const std::string move =
         "mkdir -p $SCRATCH/moved/methane && cp .libs/libmpi.so.12 $SCRATCH/moved && "
         "cp .libs/netmod_*.so $SCRATCH/moved/methane && LD_PRELOAD=$SCRATCH/moved/libmpi.so.12";
-    EXPECT_THAT(run_job(move + " METHANE_NODES=2", 2, "libraries").output,
+    EXPECT_THAT(run_job(move + " METHANE_SWAP=off METHANE_NODES=2", 2, "libraries").output,
                 HasSubstr("/moved/methane/netmod_" + built().front() + ".so"));
 }
 
