@@ -13,7 +13,8 @@ check_LTLIBRARIES =
 TESTS =
 BUILT_SOURCES =
 CLEANFILES =
-EXTRA_DIST = CHANGELOG.md autogen.sh docs examples maint/check maint/check-networks maint/check-threads maint/common.sh maint/demo
+EXTRA_DIST = CHANGELOG.md autogen.sh docs examples maint/check maint/check-memory maint/check-networks \
+    maint/check-threads maint/common.sh maint/demo maint/sanitizers.sh
 
 # Every room below the bindings. It knows no ABI; the MPI library, the tools and the unit tests link it.
 noinst_LTLIBRARIES = libcore.la
@@ -38,9 +39,10 @@ include src/binding/fortran/Makefile.mk
 include test/Makefile.mk
 include bench/Makefile.mk
 
-# For maint/lint.
+# For maint/lint. Any string will do for a path that one file is given.
 .PHONY: print-c-flags print-cxx-flags
 print-c-flags:
 	@echo $(AM_CPPFLAGS) -Wall -Wextra
 print-cxx-flags:
-	@echo $(DEFS) $(DEFAULT_INCLUDES) $(AM_CPPFLAGS) $(UCX_CFLAGS) $(UCC_CFLAGS) $(OFI_CFLAGS) $(PMIX_CFLAGS) -std=c++20
+	@echo $(DEFS) $(DEFAULT_INCLUDES) $(AM_CPPFLAGS) $(UCX_CFLAGS) $(UCC_CFLAGS) $(OFI_CFLAGS) $(PMIX_CFLAGS) -std=c++20 \
+	    -DMETHANE_LIB_TO_BIN=__FILE__

@@ -31,7 +31,8 @@ bool has_two_levels() {
 class Algorithms : public testing::TestWithParam<std::string> {};
 
 TEST_P(Algorithms, EachRowMatchesTheReference) {
-    const std::string collective = GetParam(), key = "methane_coll_" + collective;
+    const std::string& collective = GetParam();
+    const std::string key = "methane_coll_" + collective;
     const std::vector<std::string> names = algorithm_names(collective);
     ASSERT_GE(names.size(), 3U);
     HintedComm comm;
