@@ -44,14 +44,20 @@ build_and_install() {
     make -s -C "$build" install >"$build/install.log"
 }
 
+# record_result NAME PASS|FAIL: has a test outside `make check` counted. Its output is in NAME.log.
+record_result() { echo ":test-result: $2" >"$1.trs"; }
+
 # Sets `passed` and `failed` to the numbers of test cases in the logs of `make check`.
-# A program that does not count its cases as GoogleTest does is one case.
+# A program that does not count its cases as GoogleTest or Python's unittest does is one case.
 count_test_cases() {
     local result log count
     passed=0 failed=0
     while read -r result; do
         log=${result%.trs}.log
-        count=$(sed -n 's/^\[  PASSED  \] \([0-9]*\) test.*/\1/p' "$log" | tail -1)
+        count=$(awk '/^\[  PASSED  \] [0-9]/ { count += $4 }
+            /^Ran [0-9]+ tests? in / { ran = $2 }
+            /^OK( \(skipped=[0-9]+\))?$/ { split($0, words, "="); count += ran - words[2] }
+            END { print count }' "$log")
         case $(sed -n 's/^:test-result: //p' "$result") in
         PASS) passed=$((passed + ${count:-1})); continue ;;
         SKIP) continue ;;
