@@ -370,6 +370,8 @@ Receive* post(Team& team, const Buffer& buffer, Address from, Activity* observer
     do {
         const shm::Record record = ring.take(peer.ring.chunks);
         const auto kind = static_cast<PacketKind>(record.kind);
+        // A message is often answered by one like it, whose lines can travel while this one is handled.
+        if (records == 0) peer.ring.prepare_for(record.payload.size());
         bool has_had_enough = false;
         if (kind == PacketKind::message) [[likely]] {
             // The next message is better off in the ring than copied aside before its receive is posted.

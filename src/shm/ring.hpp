@@ -121,6 +121,15 @@ public:
         machine_->doorbell().ring_if_wanted(other_->button);
     }
 
+    // Starts to fetch the lines that a record of this size would take.
+    void prepare_for(std::size_t size) const {
+        if (!is_open() || size > longest_without_chunk) return;
+        prefetch_for_writing(&next_cell());
+        if (size <= Cell::capacity) return;
+        for (std::size_t at = 0; at < size; at += cache_line)
+            prefetch_for_writing(data_ + ((data_end_ + at) & data_mask_));
+    }
+
     static constexpr std::size_t longest_without_chunk = 2048;
 
     ChunkStock chunks;
