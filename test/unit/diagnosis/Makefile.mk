@@ -8,7 +8,6 @@ test_unit_diagnosis_test_SOURCES = \
     test/unit/diagnosis/status_test.cpp
 test_unit_diagnosis_test_LDADD = $(UNIT_TEST_LIBS)
 EXTRA_test_unit_diagnosis_test_DEPENDENCIES = mpiexec test/unit/diagnosis/scenes $(pkglib_LTLIBRARIES)
-test/unit/diagnosis/deadlock_test.o: CPPFLAGS += -DBUILT_NETMODS='"$(NETMODS)"'
 
 test_unit_diagnosis_scenes_SOURCES = test/unit/diagnosis/scenes.cpp
 test_unit_diagnosis_scenes_LDADD = .libs/libmpi.so

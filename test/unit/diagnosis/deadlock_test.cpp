@@ -1,5 +1,6 @@
 #include <sstream>
 
+#include "config.h"
 #include "scene_runner.hpp"
 
 namespace methane::test {
@@ -20,7 +21,7 @@ struct Deadlock {
 // Shared memory, then two nodes on each netmod. libfabric's usual provider wakes by a timer.
 std::vector<std::string> paths() {
     std::vector<std::string> all = {""};
-    std::istringstream netmods(BUILT_NETMODS);
+    std::istringstream netmods(METHANE_NETMODS);
     for (std::string name; netmods >> name;)
         all.push_back("env -u FI_PROVIDER FI_NET_IFACE=lo METHANE_NODES=2 METHANE_NETMOD=" + name + " ");
     return all;
