@@ -7,7 +7,7 @@ from .constants import ABSENT, Constant, Group
 from .fortran_routines import HANDLE_TYPES, NUMBER_TYPES
 from .table import Table
 
-ONLY_IN_C = ("MPI_T_", "MPI_F_", "MPIX_")
+ONLY_IN_C = ("MPI_T_", "MPI_F_", "MPIX_C_", "MPIX_BFLOAT", "MPIX_TYPECLASS_")
 
 
 def fortran_value(constant: Constant, group: Group) -> int:

@@ -75,7 +75,7 @@ def c_arguments(routine: Routine) -> dict[str, str]:
 def plain_body(routine: Routine, prefix: str) -> Iterator[str]:
     call = c_call(routine, prefix, c_arguments(routine))
     if not routine.has_ierror:
-        yield f"return {call};" if routine.procedure.result else f"{call};"
+        yield f"return {call};" if routine.result else f"{call};"
     else:
         yield from ("int code = MPI_SUCCESS;", f"code = {call};", "if (ierror) *ierror = code;")
 
@@ -121,7 +121,7 @@ def symbols(routine: Routine, prefix: str) -> list[str]:
     plain = (prefix + routine.name).lower()
     names = [name, f"{plain}{routine.suffix}_large"] if routine.is_large else [name]
     if prefix:
-        names += [each.replace("pmpi_", "pmpir_") for each in names]
+        names += [each.replace("_", "r_", 1) for each in names]
     in_module = [f"__mpi_f08_types_MOD_{plain}"] if routine.name.startswith("MPI_Status_f") else []
     return [each + "_" for each in names] + in_module
 
@@ -145,7 +145,7 @@ def glue(routines: list[Routine], prefix: str) -> Iterator[str]:
             text = definition(routine, body(routine, prefix))
         original = first_with_text.setdefault(text, names[0])
         if original == names[0]:
-            result = routine.procedure.result
+            result = routine.result
             yield f"{result.c_type if result else 'void'} {names.pop(0)}{text}"
         if names:
             yield f'[[gnu::alias("{original}")]] decltype({original}) {", ".join(names)};'

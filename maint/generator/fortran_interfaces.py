@@ -31,7 +31,7 @@ def declaration(argument: Argument, routine: Routine) -> Iterator[str]:
 
 
 def interface_body(routine: Routine, name: str) -> Iterator[str]:
-    result = routine.procedure.result
+    result = routine.result
     form = "function" if result else "subroutine"
     keywords = [argument.keyword for argument in routine.arguments] + ["ierror"] * routine.has_ierror
     yield f"  {form} {name}({', '.join(keywords)})"

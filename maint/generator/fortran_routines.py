@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Optional
 
 from .fortran_rules import Rules
+from .kinds import Kind
 from .procedures import Parameter, Procedure
 from .table import Table
 
@@ -78,7 +79,7 @@ class Routine:
     @property
     def name(self) -> str:
         """The name that the large-count form shares with the plain one."""
-        return "MPI_" + self.procedure.name.removesuffix("_c")
+        return self.procedure.c_name.removesuffix("_c")
 
     @property
     def is_large(self) -> bool:
@@ -101,8 +102,13 @@ class Routine:
         return self.procedure.c_name if has_callback else self.name
 
     @property
+    def result(self) -> Optional[Kind]:
+        """MPICH's extensions are all subroutines, which put C's result into ierror."""
+        return None if "extension" in self.procedure.marks else self.procedure.result
+
+    @property
     def has_ierror(self) -> bool:
-        return not self.procedure.result and (self.is_f08 or "variadic" not in self.procedure.marks)
+        return not self.result and (self.is_f08 or "variadic" not in self.procedure.marks)
 
     @property
     def has_pointer_form(self) -> bool:
@@ -184,4 +190,5 @@ class RoutineReader:
 
 def is_in_fortran(procedure: Procedure) -> bool:
     is_only_in_c = any(fnmatchcase(procedure.name, pattern) for pattern in ONLY_IN_C)
-    return not is_only_in_c and "extension" not in procedure.marks
+    is_gpu_query = procedure.name.endswith("_support")
+    return not is_only_in_c and ("extension" not in procedure.marks or is_gpu_query)
