@@ -6,6 +6,7 @@
 #include <filesystem>
 
 #include "coll/collectives.hpp"
+#include "device/explanation.hpp"
 #include "device/node.hpp"
 #include "device/progress.hpp"
 #include "io/agreement.hpp"
@@ -102,6 +103,9 @@ File::~File() = default;
 
 void File::close() {
     finish_operations();
+    // The program knows nothing of the shared pointer's window, in which this waits.
+    const device::Purpose purpose(
+        [this](device::Explanation& explanation) { explanation.collective(team(), "file_close", ""); });
     const std::unique_ptr<Storage> storage = std::move(storage_);
     std::optional<Error> failure = attempt([&] { storage->close(); });
     shared_pointer_->close();  // a barrier
@@ -163,6 +167,7 @@ void File::resize(Count length) {
     together(team(), [&] {
         if (rank() == 0) storage_->resize(length);
     });
+    storage_->refresh();
 }
 
 void File::preallocate(Count length) {
@@ -170,11 +175,13 @@ void File::preallocate(Count length) {
     together(team(), [&] {
         if (rank() == 0) storage_->preallocate(length);
     });
+    storage_->refresh();
 }
 
 void File::sync() {
     finish_operations();
     together(team(), [&] { storage_->sync(); });
+    storage_->refresh();
 }
 
 void File::set_atomic(bool is_atomic) {

@@ -93,12 +93,29 @@ namespace {
 
 class FileRequest final : public device::Request {
 public:
+    FileRequest(const File& file, const Access& access)
+        : file_(file), direction_(access.direction), callers_(access.callers) {}
+
     template <typename Work>
     void complete_with(const Work& work) {
         if (const std::optional<Error> failure = attempt([&] { status_.bytes = work(); }))
             set_error(*failure);
         set_done();
     }
+
+private:
+    // Never part of a deadlock, as the helper thread may be waiting for the file system.
+    void explain(device::Explanation& explanation) const override {
+        const bool writes = direction_ == Direction::write;
+        const std::string access = fmt::format("{} {}", writes ? "a write to" : "a read from", file_.name());
+        if (callers_ != Callers::all) return explanation.unknown(access);
+        explanation.collective(file_.team(), writes ? "file_iwrite_all" : "file_iread_all", "");
+        explanation.doubt(access);
+    }
+
+    const File& file_;  // the user's request holds it
+    Direction direction_;
+    Callers callers_;
 };
 
 // Progress takes the steps: in the program's waits and tests, or on the helper thread.
@@ -159,7 +176,7 @@ Count File::run(const Access& access) { return Operation(*this, access).run(); }
 
 UserRequest File::start(const Access& access) {
     auto operation = std::make_unique<Operation>(*this, access);
-    auto* const request = new FileRequest;
+    auto* const request = new FileRequest(*this, access);
     UserRequest made(device::RequestPtr(request), this);
     if (operation->suits_background()) {
         make_ref<Background>(*this, std::move(operation), *request)->launch();

@@ -177,6 +177,15 @@ void Storage::sync() {
     fail("flush", errno);
 }
 
+// An NFS client trusts its cached pages and size for up to a minute, but not after it has been granted a
+// lock. No access reaches this byte, so the lock is in nobody's way.
+void Storage::refresh() const {
+    constexpr Extent unreachable{Count{1} << 62, (Count{1} << 62) + 1};
+    if (is_local_ || !can_lock_ || !is_readable_) return;
+    if (control_lock(descriptor_, F_OFD_SETLK, F_RDLCK, unreachable) == 0)
+        control_lock(descriptor_, F_OFD_SETLK, F_UNLCK, unreachable);
+}
+
 // It does not wait for the disk, but learns of writes that have failed in the background so far.
 void Storage::close() {
     int number = 0;

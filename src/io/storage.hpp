@@ -94,6 +94,8 @@ public:
     bool try_allocate(Extent extent) const;
 
     void sync();
+    // Makes later reads and length() see what other hosts have flushed.
+    void refresh() const;
     void close();
 
 private:

@@ -80,6 +80,11 @@ TEST(Deadlock, OfCollectivesAndLocksGivesTheirArguments) {
          "  rank 1 waits in MPI_Recv for a message from rank 0 with tag 0 on MPI_COMM_WORLD, called from "
          "SITE\n" +
              collective_advice},
+        {"-n 2 $scenes lonely-close",
+         "  rank 0 waits in MPI_File_close on file \"data\" for rank 1, called from SITE\n"
+         "  rank 1 waits in MPI_Recv for a message from rank 0 with tag 0 on MPI_COMM_WORLD, called from "
+         "SITE\n" +
+             collective_advice},
         {"-n 2 $scenes held-lock",
          "  rank 0 waits in MPI_Recv for a message from rank 1 with tag 1 on MPI_COMM_WORLD, called from "
          "SITE\n"
@@ -134,6 +139,7 @@ TEST(Deadlock, InDoubtOrWhenToldTheJobKeepsWaiting) {
         "./mpiexec -n 2 $scenes threads-very-late",
         "METHANE_DEADLOCK=report ./mpiexec -timeout 12 -n 2 $scenes ring",
         "METHANE_DEADLOCK=off ./mpiexec -timeout 12 -n 2 $scenes ring",
+        "./mpiexec -timeout 12 -n 2 $scenes lonely-request",
     });
     EXPECT_EQ(jobs[0].status, 0);
     EXPECT_EQ(jobs[0].errors,
@@ -145,7 +151,9 @@ TEST(Deadlock, InDoubtOrWhenToldTheJobKeepsWaiting) {
               "  ranks 0-1 may yet be woken by another thread, as MPI_THREAD_MULTIPLE is in force\n");
     EXPECT_THAT(jobs[1].errors, testing::StartsWith("mpiexec: " + heading));
     EXPECT_THAT(jobs[2].errors, testing::Not(HasSubstr("deadlock")));
-    for (const Outcome& job : {jobs[1], jobs[2]})
+    EXPECT_THAT(jobs[3].errors,
+                HasSubstr("rank 0 waits in MPI_Wait (file_iwrite_all) on file \"data\" for rank 1"));
+    for (const Outcome& job : {jobs[1], jobs[2], jobs[3]})
         EXPECT_THAT(job.errors, EndsWith("time limit of 12 s (-timeout or MPIEXEC_TIMEOUT)\n"));
 }
 

@@ -91,12 +91,31 @@ void threads_in_a_ring() {
     receive(next(), 2);
 }
 
-void lonely_write() {
+MPI_File open_file() {
     MPI_File file = MPI_FILE_NULL;
     if (chdir(std::getenv("SCRATCH")) != 0) std::abort();
     MPI_File_open(world, "data", MPI_MODE_CREATE | MPI_MODE_WRONLY, MPI_INFO_NULL, &file);
+    return file;
+}
+
+void lonely_write() {
+    MPI_File file = open_file();
     if (rank == 0) MPI_File_write_all(file, &word, 1, MPI_INT, MPI_STATUS_IGNORE);
     if (rank == 1) receive(0);
+}
+
+void lonely_close() {
+    MPI_File file = open_file();
+    if (rank == 0) MPI_File_close(&file);
+    if (rank == 1) receive(0);
+}
+
+void lonely_request() {
+    MPI_File file = open_file();
+    if (rank == 1) return receive(0);
+    MPI_Request request = MPI_REQUEST_NULL;
+    MPI_File_iwrite_all(file, &word, 1, MPI_INT, &request);
+    MPI_Wait(&request, MPI_STATUS_IGNORE);
 }
 
 // Correct programs
@@ -259,6 +278,8 @@ int main(int argc, char** argv) {
                                                       {"held-lock", held_lock},
                                                       {"threads-in-a-ring", threads_in_a_ring},
                                                       {"lonely-write", lonely_write},
+                                                      {"lonely-close", lonely_close},
+                                                      {"lonely-request", lonely_request},
                                                       {"late-client", late_client},
                                                       {"slow-child", slow_child},
                                                       {"slow-sender", slow_sender},
