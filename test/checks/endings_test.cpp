@@ -38,8 +38,10 @@ TEST_P(Endings, OneCallTooManyMeetsFinalize) {
 }
 
 TEST_P(Endings, ShortBlocksPassOnlyOnRequest) {
-    EXPECT_THAT(run("short").errors, HasSubstr("expects 32"));
-    EXPECT_EQ(run("short", "METHANE_SHORT_BLOCKS=accept").status, 0);
+    EXPECT_THAT(run("short").errors, HasSubstr("rank 1 expects 32"));
+    EXPECT_THAT(run("short-at-root").errors, HasSubstr("MPI_Scatterv failed: mismatched collectives"));
+    for (const char* fault : {"short", "short-at-root"})
+        EXPECT_EQ(run(fault, "METHANE_SHORT_BLOCKS=accept").status, 0) << fault;
 }
 
 TEST_P(Endings, LeftoversAreReportedOnlyOnRequest) {

@@ -34,9 +34,11 @@ void leave_things_behind() {
     MPI_Irecv(data, 10, MPI_INT, 0, 6, MPI_COMM_WORLD, &request);
 }  // NOLINT(clang-analyzer-optin.mpi.MPI-Checker): that is the fault
 
-void scatter_short_blocks() {
+// If both ranks had the fault, either might report first, and one of them only by hearsay.
+void scatter_short_block_to(int receiver) {
     const int counts[] = {1, 2}, starts[] = {0, 1};
-    MPI_Scatterv(data, counts, starts, MPI_INT, &data[8], 8, MPI_INT, 0, MPI_COMM_WORLD);
+    MPI_Scatterv(data, counts, starts, MPI_INT, &data[8], rank == receiver ? 8 : counts[rank], MPI_INT, 0,
+                 MPI_COMM_WORLD);
 }
 
 }  // namespace
@@ -50,7 +52,8 @@ int main(int argc, char** argv) {
     if (fault == "freed") on_a_freed_communicator(0);
     if (fault == "freed-warm") on_a_freed_communicator(8);
     if (fault == "extra-call" && rank == 1) MPI_Barrier(MPI_COMM_WORLD);
-    if (fault == "short") scatter_short_blocks();
+    if (fault == "short") scatter_short_block_to(1);
+    if (fault == "short-at-root") scatter_short_block_to(0);
     if (fault == "leftovers") leave_things_behind();
     if (MPI_Finalize() != MPI_SUCCESS) std::puts("MPI_Finalize failed");
 }
