@@ -63,9 +63,9 @@ unsigned long file_system_of(int descriptor) {
     return fstatfs(descriptor, &system) == 0 ? system.f_type : 0;
 }
 
+// Not Btrfs or F2FS: they need new blocks for each rewrite, so a store could meet a full disk as SIGBUS.
 bool is_local_type(unsigned long file_system) {
-    constexpr unsigned long local[] = {EXT4_SUPER_MAGIC,  XFS_SUPER_MAGIC,  TMPFS_MAGIC,
-                                       BTRFS_SUPER_MAGIC, F2FS_SUPER_MAGIC, OVERLAYFS_SUPER_MAGIC};
+    constexpr unsigned long local[] = {EXT4_SUPER_MAGIC, XFS_SUPER_MAGIC, TMPFS_MAGIC, OVERLAYFS_SUPER_MAGIC};
     return std::find(std::begin(local), std::end(local), file_system) != std::end(local);
 }
 
