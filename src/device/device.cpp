@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 #include <poll.h>
+#include <sys/eventfd.h>
+#include <sys/mman.h>
 
 #include "base/fields.hpp"
 #include "base/log.hpp"
@@ -17,7 +19,18 @@
 namespace methane::device {
 namespace {
 
+// UCX aborts if it cannot open its first few descriptors, or start its thread.
+void require_room_for_netmod() {
+    constexpr std::size_t bytes = 24 * mebibyte;
+    void* const addresses = mmap(nullptr, bytes, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (addresses == MAP_FAILED) throw_system_error("start the netmod");
+    munmap(addresses, bytes);
+    for (Descriptor trials[12]; Descriptor & trial : trials)
+        trial = {eventfd(0, EFD_CLOEXEC), "start the netmod"};
+}
+
 void start_netmod(Device& device, bool loopback_only, int processes) {
+    require_room_for_netmod();
     const diagnosis::StartingLibraryThreads threads;
     const netmod::Netmod& table = netmod::chosen();
     const auto report = [](const char* line) { log_line("{}", line); };

@@ -60,6 +60,7 @@ TEST(Container, AnyLimitOnDescriptorsWorksOrIsNamed) {
     expect_to_work(run("ulimit -Sn 20;"));
     expect_remedy(run("ulimit -n 20;"), "ulimit -Hn");
     expect_remedy(run("", "prlimit --nofile=5"), "ulimit -n");
+    expect_remedy(run("METHANE_NODES=2", "prlimit --nofile=12"), "ulimit -n");
 }
 
 TEST(Container, ALimitOnFileSizesIsNamed) { expect_remedy(run("ulimit -f 16;"), "ulimit -f"); }

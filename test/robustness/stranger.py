@@ -1,7 +1,7 @@
 """stranger.py UID PID: tries, as that user, every way into the processes of the job that PID launched.
 
-It calls only the sockets that those processes listen on. It prints `calling` once it has called them all, and then
-a line for each kind of thing that it has been given.
+It calls only the sockets that those processes listen on. It prints `calling` once it has called them all,
+and then the kinds of thing that it has been given.
 """
 
 import contextlib
@@ -14,14 +14,23 @@ from pathlib import Path
 
 
 def family_of(pid: str) -> list[str]:
-    children = Path(f"/proc/{pid}/task/{pid}/children").read_text().split()
+    children = []
+    with contextlib.suppress(OSError):
+        children = Path(f"/proc/{pid}/task/{pid}/children").read_text().split()
     return [pid] + [member for child in children for member in family_of(child)]
 
 
-def listeners_of(pids: list[str]) -> list[str]:
+def descriptors_of(pid: str) -> list[str]:
+    try:
+        return [f"/proc/{pid}/fd/{number}" for number in os.listdir(f"/proc/{pid}/fd")]
+    except OSError:  # a wrapper's child has ended meanwhile
+        return []
+
+
+def listeners_among(descriptors: list[str]) -> list[str]:
     listening = "00010000"
     held = set()
-    for link in (link for pid in pids for link in Path(f"/proc/{pid}/fd").iterdir()):
+    for link in descriptors:
         with contextlib.suppress(OSError):
             held.add(os.readlink(link))
     rows = [line.split() for line in Path("/proc/net/unix").read_text().splitlines()]
@@ -30,8 +39,8 @@ def listeners_of(pids: list[str]) -> list[str]:
 
 def main() -> None:
     uid, pids = int(sys.argv[1]), family_of(sys.argv[2])
-    names = listeners_of(pids)
-    descriptors = [str(link) for pid in pids for link in Path(f"/proc/{pid}/fd").iterdir()]
+    descriptors = [link for pid in pids for link in descriptors_of(pid)]
+    names = listeners_among(descriptors)
     os.setgroups([])
     os.setgid(uid)
     os.setuid(uid)

@@ -49,7 +49,7 @@ TEST_P(Strangers, GetNothingFromARunningJob) {
 // Rank 1 is late, so its seat is free and rank 0 still holds out the shared memory.
 TEST_P(Strangers, CannotTakeThePlaceOfALateRank) {
     const Outcome visit = run_shell(GetParam() + R"( ./mpiexec -n 2 bash -c '
-            [ $PMI_RANK = 0 ] && echo $$ >$SCRATCH/first || until [ -e $SCRATCH/go ]; do read -t 0.02 <> <(:); done
+            [ $PMI_RANK = 0 ] && echo $$ >$SCRATCH/first || until [ -e $SCRATCH/go ]; do sleep 0.02; done
             exec test/robustness/scenes work' >$SCRATCH/out &
         until [ -s $SCRATCH/first ] && ss -xlp | grep -q "pid=$(<$SCRATCH/first),"; do sleep 0.02; done
         python3 )" STRANGER " " + other_user +

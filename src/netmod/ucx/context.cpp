@@ -32,10 +32,11 @@ Owned<ucp_config_t, ucp_config_release> read_config(const Variables& defaults) {
 
 // UCX flushes an endpoint that it closes, and logs an error if the peer has closed first, as one of two
 // disconnecting jobs must. Any flush that matters reports its failure through its completion.
-ucs_log_func_rc_t drop_flush_errors(const char* /*file*/, unsigned /*line*/, const char* /*function*/,
-                                    ucs_log_level_t /*level*/,
-                                    const ucs_log_component_config_t* /*component*/, const char* format,
-                                    va_list /*values*/) {
+ucs_log_func_rc_t sift_log(const char* /*file*/, unsigned /*line*/, const char* /*function*/,
+                           ucs_log_level_t /*level*/, const ucs_log_component_config_t* /*component*/,
+                           const char* format, va_list /*values*/) {
+    if (std::string_view(format).find("unable to get a buffer") != std::string_view::npos)
+        has_lacked_memory = true;
     const bool is_about_flush = std::string_view(format).find("error during flush") != std::string_view::npos;
     return is_about_flush ? UCS_LOG_FUNC_RC_STOP : UCS_LOG_FUNC_RC_CONTINUE;
 }
@@ -44,7 +45,7 @@ ucs_log_func_rc_t drop_flush_errors(const char* /*file*/, unsigned /*line*/, con
 
 Context::Context(const Setup& setup, std::size_t request_bytes) : report_(setup) {
     static std::once_flag once;
-    std::call_once(once, ucs_log_push_handler, drop_flush_errors);
+    std::call_once(once, ucs_log_push_handler, sift_log);
     const bool loopback = setup.loopback_only && !user_names_network();
     rdma_ = !loopback && rdma_is_usable();
     defaults_ = context_defaults(rdma_, loopback);

@@ -3,6 +3,7 @@
 
 #include <ucp/api/ucp.h>
 
+#include <atomic>
 #include <memory>
 
 #include "netmod/support.hpp"
@@ -10,6 +11,9 @@
 namespace methane::netmod::ucx {
 
 inline constexpr ucp_tag_t whole_tag = ~ucp_tag_t{0};
+
+// UCX's TCP transport only logs that, and tries again for ever.
+[[gnu::visibility("hidden")]] inline std::atomic<bool> has_lacked_memory{false};
 
 inline void check(ucs_status_t status, const char* action) {
     if (status != UCS_OK) fail("UCX cannot {}: {}", action, ucs_status_string(status));

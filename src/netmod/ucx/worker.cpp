@@ -50,6 +50,8 @@ void UcxWorker::set_message_handler() {
 bool UcxWorker::progress() {
     if (companion) companion->progress();
     const bool moved = ucp_worker_progress(handle()) != 0;
+    if (has_lacked_memory.load(std::memory_order_relaxed)) [[unlikely]]
+        fail("UCX has no memory for its buffers; ulimit -v may be too low");
     if (!has_news()) return moved;
     tell_news();
     return true;
