@@ -40,6 +40,25 @@ bool poll_until(Clock::time_point deadline, std::span<pollfd> descriptors, Condi
     return true;
 }
 
+[[noreturn]] void throw_disconnected() {
+    throw Error(ErrorClass::group, "the group has a process of a job that is no longer connected");
+}
+
+// Empty if the junction that gave `id` lacks one of them, or has been given up.
+std::vector<ProcessId> ids_beside(ProcessId id, const std::vector<ProcessName>& names) try {
+    const std::shared_ptr<Junction> junction = the_device().junctions.hold(id);
+    std::vector<ProcessId> processes;
+    processes.reserve(names.size());
+    for (const ProcessName& name : names) {
+        const int member = junction->member_named(name);
+        if (member == undefined) return {};
+        processes.push_back(junction->process_at(member));
+    }
+    return processes;
+} catch (const Error&) {
+    return {};
+}
+
 void show_that_this_process_has_left(Junction& junction) {
     junction.machine().member(junction.machine().own_index()).has_left = true;
 }
@@ -67,14 +86,16 @@ ProcessId Junctions::reserve_ids(int count) {
 
 Junction& Junctions::of(ProcessId process) const {
     const std::lock_guard guard(mutex_);
-    return *std::prev(by_first_id_.upper_bound(process))->second;
+    const auto after = by_first_id_.upper_bound(process);
+    if (after == by_first_id_.begin() || !std::prev(after)->second->gave_id(process)) throw_disconnected();
+    return *std::prev(after)->second;
 }
 
 std::shared_ptr<Junction> Junctions::hold(ProcessId process) const {
     const std::lock_guard guard(mutex_);
     for (const auto& [first, junction] : by_first_id_)
         if (junction->gave_id(process) && !junction->is_leaving) return junction;
-    throw Error(ErrorClass::group, "the group has a process of a job that is no longer connected");
+    throw_disconnected();
 }
 
 Junction& Junctions::with_id(std::uint64_t id) const {
@@ -206,6 +227,22 @@ void part_from_unused_jobs(bool wait) {
     if (!junctions.any()) return;
     poll_everything(Activities::Runner::user);  // a finished activity may still hold a team
     poll_until(Clock::now() + (wait ? 200ms : 0ms), {}, [&] { return junctions.sweep(); });
+}
+
+// The group's own junction comes first, and then the newest, which is the same one for all members.
+ProcessMap in_one_junction(const ProcessMap& members) {
+    const ProcessId highest = members.highest();
+    if (is_of_own_job(highest)) return members;
+    std::vector<ProcessName> names(members.size());
+    for (int rank = 0; rank < members.size(); ++rank) names[rank] = name_of(members[rank]);
+    std::vector<ProcessId> candidates = aliases_of(highest);
+    for (candidates.push_back(highest); !candidates.empty(); candidates.pop_back()) {
+        if (std::vector<ProcessId> processes = ids_beside(candidates.back(), names); !processes.empty())
+            return ProcessMap(std::move(processes));
+    }
+    throw Error(ErrorClass::group,
+                "the group's members are not all connected to each other; MPI_Intercomm_create and "
+                "MPI_Intercomm_merge can bring them together");
 }
 
 bool precedes(const Team& team, ProcessId one, ProcessId other) {

@@ -17,6 +17,7 @@ namespace methane::device {
 
 class Team;
 class Junction;
+class ProcessMap;
 
 // An allgather among the processes that meet, by whatever means they have. All get the same order.
 using Exchange = std::function<std::vector<std::string>(const std::string& own)>;
@@ -32,6 +33,10 @@ struct Meeting {
 // Collective over the processes of the exchange. Loads the netmod if they do not all share memory.
 // They fail together if they cannot talk to each other, or if they differ in `collective_settings`.
 Meeting meet(const Exchange& exchange, const std::string& collective_settings);
+
+// The same processes, under the ids of one junction that has them all. A group that was put together from
+// several meetings needs this to become a team. Throws if they have never met, or have parted.
+ProcessMap in_one_junction(const ProcessMap& members);
 
 // Waits for the user's messages that are under way on the team, even if their requests have been freed.
 void wait_for_transfers(Team& team);

@@ -4,6 +4,7 @@
 #include <string>
 
 #include "coll/collectives.hpp"
+#include "device/other_jobs.hpp"
 #include "mpi/comm_creation.hpp"
 
 namespace methane {
@@ -50,7 +51,7 @@ Ref<device::Team> meeting_team(const ProcessMap& members, std::string_view purpo
     description += purpose;
     device::Context context = device::Context::make(std::hash<std::string>{}(description), 0);
     context.bits |= never_minted;
-    return make_ref<device::Team>(context, members);
+    return make_ref<device::Team>(context, device::in_one_junction(members));
 }
 
 Ref<Comm> create_from_tagged_group(const Group& group, std::string_view tag) {

@@ -240,6 +240,31 @@ TEST(Spawn, ThreeGenerationsComeTogether) {
     for (MPI_Comm* comm : {&all, &inter}) MPI_Comm_disconnect(comm);
 }
 
+TEST(Spawn, AGroupOfSeparateSpawnsBecomesACommunicatorWhileTheyAreConnected) {
+    const bool is_second = own_word() == "second";
+    MPI_Comm first = other_side(1), family = merged(first), second = MPI_COMM_NULL, bridge = family;
+    if (!is_child()) bridge = merged(second = spawn(1, MPI_COMM_WORLD, "second"));
+    MPI_Comm inter = MPI_COMM_NULL, made = MPI_COMM_NULL;
+    ASSERT_SUCCESS(MPI_Intercomm_create(is_second ? MPI_COMM_WORLD : family, 0, bridge,
+                                        is_second ? 0 : size_of(bridge) - 1, 5, &inter));
+    MPI_Comm all = merged(inter);
+    MPI_Group one = MPI_GROUP_NULL, other = MPI_GROUP_NULL, both = MPI_GROUP_NULL;
+    MPI_Comm_group(is_child() ? all : family, &one);
+    MPI_Comm_group(bridge, &other);
+    MPI_Group_union(one, other, &both);
+    ASSERT_SUCCESS(MPI_Comm_create_from_group(both, "both", MPI_INFO_NULL, MPI_ERRORS_RETURN, &made));
+    EXPECT_EQ(sum_over(made, is_second ? 100 : is_child() ? 10 : 0), 110);
+    pass_round_the_ring(made);
+
+    for (MPI_Comm* comm : {&made, &all, &inter, &family, &first}) MPI_Comm_disconnect(comm);
+    if (!is_child()) {
+        for (MPI_Comm* comm : {&bridge, &second}) MPI_Comm_disconnect(comm);
+        EXPECT_ERROR(MPI_Comm_create_from_group(both, "both", MPI_INFO_NULL, MPI_ERRORS_RETURN, &made),
+                     MPI_ERR_GROUP, "connected");
+    }
+    for (MPI_Group* group : {&one, &other, &both}) MPI_Group_free(group);
+}
+
 TEST(Spawn, TwoThreadsAtOnce) {
     const auto talk = [](MPI_Comm inter, int mark) {
         EXPECT_EQ(sum_over(inter, mark), mark);
