@@ -11,6 +11,7 @@
 #include <cstdio>
 
 #include "base/settings.hpp"
+#include "diagnosis/inspection.hpp"
 #include "tools/mpiexec/poller.hpp"
 #include "tools/mpiexec/program.hpp"
 #include "tools/mpiexec/remote_rank.hpp"
@@ -35,6 +36,16 @@ std::string contents_of_host_file(const std::string& path) {
             throw Error(ErrorClass::arg, "the host file {} is longer than {} bytes", path, most_bytes);
     }
     return text;
+}
+
+// Hydra tells the other hosts to call back the name that the list has for this one.
+void name_own_host_for_others(std::vector<Host>& hosts) {
+    const auto is_loopback = [](const Host& host) {
+        return lower_case(host.name) == "localhost" || host.name == "127.0.0.1";
+    };
+    if (std::ranges::all_of(hosts, is_loopback)) return;
+    for (Host& host : hosts)
+        if (is_loopback(host)) host.name = diagnosis::host_name();
 }
 
 int hosts_of_allocation() {
@@ -89,6 +100,7 @@ Cluster::Cluster(CommandLine command_line)
     std::vector<Host> hosts = options.hosts;
     if (options.host_file)
         hosts = parse_host_file(contents_of_host_file(*options.host_file), *options.host_file);
+    name_own_host_for_others(hosts);
     if (options.ranks_per_host > 0) hosts = with_slots_per_host(hosts, options.ranks_per_host);
 
     if (!command_line_.has_rank_count && command_line_.applications.size() == 1) {

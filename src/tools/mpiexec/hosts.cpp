@@ -62,6 +62,7 @@ private:
         std::string key = lower_case(word());
         std::ranges::replace(key, '-', '_');
         if (!skip('=')) throw Error(ErrorClass::arg, "write one host, as HOST, HOST:4 or HOST slots=4");
+        if (key == "binding") return read_binding();
         const std::string_view value = word();
         if (key == "slots" || key == "cpu" || key == "count") {
             set_slots(value);
@@ -72,8 +73,21 @@ private:
         } else if (key == "ifhn") {
             add_hint(key, value);
         } else {
-            throw Error(ErrorClass::arg, "\"{}\" is none of slots, max_slots, user and ifhn", printable(key));
+            throw Error(ErrorClass::arg, "\"{}\" is none of slots, max_slots, user, ifhn and binding",
+                        printable(key));
         }
+    }
+
+    // Hydra's own notation, such as "user:0+1,2+3".
+    void read_binding() {
+        skip_blanks();
+        const std::string_view value = rest_.substr(0, rest_.find_first_of(blanks));
+        rest_.remove_prefix(value.size());
+        const auto is_separator = [](char mark) { return mark == ':' || mark == ',' || mark == '+'; };
+        std::string name(value);
+        std::ranges::replace_if(name, is_separator, '.');
+        if (!is_name(name)) throw Error(ErrorClass::arg, "the binding cannot be \"{}\"", printable(value));
+        host_.hints.push_back(fmt::format("binding={}", value));
     }
 
     void set_slots(std::string_view text) {

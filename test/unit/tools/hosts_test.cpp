@@ -24,9 +24,9 @@ std::string summary(const std::vector<Host>& hosts) {
 TEST(HostFile, TakesBothFormsAsPeopleTypeThem) {
     const std::string text =
         "\xef\xbb\xbf# rack 1\r\na\r\n\r\n  b:4  # fast\r\nc.example.org\tslots=2\nd SLOTS = 3 max-slots=8\r"
-        "e : 5\nkim@10.0.0.7 max_slots=6\nf:2 ifhn=f-ib";
+        "e : 5\nkim@10.0.0.7 max_slots=6\nf:2 ifhn=f-ib\ng:2 binding=user:0+1,2";
     EXPECT_EQ(summary(parse_host_file(text, "hosts")),
-              "a:1 b:4 c.example.org:2 d:3 e:5 10.0.0.7:6,user=kim f:2,ifhn=f-ib");
+              "a:1 b:4 c.example.org:2 d:3 e:5 10.0.0.7:6,user=kim f:2,ifhn=f-ib g:2,binding=user:0+1,2");
 }
 
 TEST(HostFile, NamesABadLine) {
