@@ -13,9 +13,14 @@
 namespace methane::device {
 namespace {
 
-constexpr std::string_view handover_key = "segment", vci_count_key = "vcis";
+// How often the job's ranks have met: at each start of the device, and after each checkpoint.
+int gatherings = 0;
 
-std::string address_key(int vci) { return fmt::format("address{}", vci); }
+// Launchers keep the values that they have fetched from other hosts, so no key is used twice.
+std::string current_key(std::string_view name) { return fmt::format("{}.{}", name, gatherings); }
+std::string handover_key() { return current_key("segment"); }
+std::string vci_count_key() { return current_key("vcis"); }
+std::string address_key(int vci) { return current_key(fmt::format("address{}", vci)); }
 
 int cpus_of_launcher(int launcher_pid) {
     cpu_set_t mask;
@@ -73,10 +78,11 @@ int Directory::member_of(ProcessId process) const {
 }
 
 void Directory::prepare_machine() {
-    watch_ = std::make_unique<pmi::Watch>(launcher_, placement_, "watch",
+    ++gatherings;
+    watch_ = std::make_unique<pmi::Watch>(launcher_, placement_, current_key("watch"),
                                           static_cast<int>(*settings().link_timeout));
     if (member_count() > 1 && member_of(rank_) == 0)
-        launcher_.put(handover_key, handover_.emplace().address());
+        launcher_.put(handover_key(), handover_.emplace().address());
 }
 
 Descriptor Directory::meet_neighbours(Descriptor file) {
@@ -86,7 +92,7 @@ Descriptor Directory::meet_neighbours(Descriptor file) {
     }
     const int own_index = member_of(rank_), launcher_pid = launcher_.launcher_pid();
     if (member_count() > 1 && launcher_pid != 0) shm::KernelCopier::admit_descendants_of(launcher_pid);
-    if (own_index != 0) file = fetch_from_first_rank(launcher_.get(machine_ranks_[0], handover_key));
+    if (own_index != 0) file = fetch_from_first_rank(launcher_.get(machine_ranks_[0], handover_key()));
     if (handover_) handover_->serve(file, member_count() - 1);
     handover_.reset();
     kernel_copiers_ = std::vector<shm::KernelCopier>(member_count());
@@ -118,14 +124,14 @@ void Directory::rejoin_machine() {
 void Directory::stop_watching() { watch_.reset(); }
 
 void Directory::publish_network_addresses(const std::vector<std::string>& by_vci) {
-    launcher_.put(vci_count_key, std::to_string(by_vci.size()));
+    launcher_.put(vci_count_key(), std::to_string(by_vci.size()));
     for (std::size_t vci = 0; vci < by_vci.size(); ++vci)
         launcher_.put(address_key(static_cast<int>(vci)), by_vci[vci]);
 }
 
 int Directory::vci_count(ProcessId process) {
     if (shares_memory_with(process)) return machine_->member(member_of(process)).inboxes;
-    return std::stoi(launcher_.get(process, vci_count_key));
+    return std::stoi(launcher_.get(process, vci_count_key()));
 }
 
 std::string Directory::network_address(ProcessId process, int vci) {

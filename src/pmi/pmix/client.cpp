@@ -76,9 +76,6 @@ public:
     std::string get(int rank, std::string_view key) override {
         require_own_process();
         Directives directives;
-        // After a later fence, libpmix may hold an older value of that rank's.
-        if (fences_ > 1 && !has_detached_ && rank != this->rank())
-            directives.add(PMIX_GET_REFRESH_CACHE, true);
         const Value value = fetch(rank, own_key(key).c_str(), directives);
         if (!value || value->type != PMIX_BYTE_OBJECT)
             throw Error(ErrorClass::other, "rank {} has not published \"{}\"", rank, key);
@@ -86,10 +83,12 @@ public:
     }
 
     void fence() override {
+        // Only what was published before the first fence can be fetched on demand.
+        if (std::exchange(has_fenced_, true) && fence_options_.size() == 0)
+            fence_options_.add(PMIX_COLLECT_DATA, true);
         commit();
         check(PMIx_Fence(nullptr, 0, fence_options_.data(), fence_options_.size()),
               "wait for the other ranks");
-        ++fences_;
     }
 
     void start_fence() override {
@@ -101,7 +100,6 @@ public:
         const pmix_status_t status =
             PMIx_Fence_nb(nullptr, 0, fence_options_.data(), fence_options_.size(), on_passed, this);
         if (status != PMIX_SUCCESS) fence_status_ = status;
-        ++fences_;
     }
 
     bool fence_has_passed() override {
@@ -135,9 +133,6 @@ public:
     void detach() override {
         finalize();
         lifeline_ = {};
-        // A rank that has left and come back cannot fetch values on demand any more.
-        if (!std::exchange(has_detached_, true) && fence_options_.size() == 0)
-            fence_options_.add(PMIX_COLLECT_DATA, true);
     }
 
     void attach() override {
@@ -219,9 +214,8 @@ private:
     pmix_proc_t self_{};
     Directives fence_options_;
     int size_ = 0;
-    bool was_spawned_ = false, has_detached_ = false;
+    bool was_spawned_ = false, has_fenced_ = false;
     std::atomic<bool> has_news_ = false;
-    std::atomic<int> fences_ = 0;
     std::atomic<pmix_status_t> fence_status_ = PMIX_SUCCESS;
 };
 
