@@ -1,10 +1,12 @@
 #include "mpi/runtime.hpp"
 
 #include <dlfcn.h>
+#include <link.h>
 #include <unistd.h>
 
 #include <cstdlib>
 #include <mutex>
+#include <span>
 #include <thread>
 
 #include "base/checking.hpp"
@@ -35,7 +37,8 @@ struct State {
     std::atomic<int> users = 0;  // the open sessions, and the world model
     bool has_had_session = false, has_stopped = false, stops_at_exit = false;
     bool has_left_launcher = false, is_paused = false;
-    pid_t owner = 0;  // of the running device, or 0
+    pid_t owner = 0;       // of the running device, or 0
+    pid_t last_owner = 0;  // when the last user left; not a forked child, which inherits the exit handler
     ThreadLevel level = ThreadLevel::single, highest_level = ThreadLevel::single;
     ThreadLevel world_level = ThreadLevel::single;
     std::thread::id main_thread;
@@ -60,6 +63,32 @@ const char* library_path() {
     Dl_info library{};
     dladdr(reinterpret_cast<const void*>(&host_name), &library);
     return library.dli_fname;
+}
+
+// The names of the symbols that a loaded program or library imports or exports.
+std::string_view symbol_names(const dl_phdr_info& object) {
+    ElfW(Addr) start = 0;
+    std::size_t size = 0;
+    for (const ElfW(Phdr) & segment : std::span(object.dlpi_phdr, object.dlpi_phnum)) {
+        if (segment.p_type != PT_DYNAMIC) continue;
+        for (auto* entry = reinterpret_cast<const ElfW(Dyn)*>(object.dlpi_addr + segment.p_vaddr);
+             entry->d_tag != DT_NULL; ++entry) {
+            if (entry->d_tag == DT_STRTAB) start = entry->d_un.d_ptr;
+            if (entry->d_tag == DT_STRSZ) size = entry->d_un.d_val;
+        }
+    }
+    if (start < object.dlpi_addr) start += object.dlpi_addr;  // a read-only segment is not relocated
+    return {reinterpret_cast<const char*>(start), size};
+}
+
+// Whether any loaded code but Methane's own refers to MPI_Session_init, from C or Fortran.
+bool program_uses_sessions() {
+    const auto uses_them = [](dl_phdr_info* object, std::size_t, void*) -> int {
+        const std::string_view path = object->dlpi_name, names = symbol_names(*object);
+        return !path.substr(path.rfind('/') + 1).starts_with("libmpi") &&
+               (names.find("MPI_Session_init") != names.npos || names.find("mpi_session_init") != names.npos);
+    };
+    return dl_iterate_phdr(uses_them, nullptr) != 0;
 }
 
 void leave_launcher() {
@@ -108,23 +137,27 @@ void stop_rooms() {
     rma::close_leftover_windows();
     coll::close();
     device::stop();
-    leave_launcher();
     state().owner = 0;
     state().has_stopped = true;
 }
 
 // The barrier keeps this rank's messages moving for as long as any other may wait for them.
+void stop_rooms_after_sessions() {
+    rejoin_launcher();
+    const device::Job job = device::own_job();
+    coll::barrier(*meeting_team({job.first, job.size}, "exit"));
+    if (const std::optional<Error> mismatch = coll::settle_all()) throw Error(*mismatch);
+    if (is_checking) report_leftovers();
+    stop_rooms();
+}
+
 void stop_at_exit() {
     const std::lock_guard guard(state().mutex);
     state().stops_at_exit = false;
-    if (state().users > 0 || state().owner != getpid()) return;
+    if (state().users > 0 || state().last_owner != getpid()) return;
     try {
-        rejoin_launcher();
-        const device::Job job = device::own_job();
-        coll::barrier(*meeting_team({job.first, job.size}, "exit"));
-        if (const std::optional<Error> mismatch = coll::settle_all()) throw Error(*mismatch);
-        if (is_checking) report_leftovers();
-        stop_rooms();
+        if (state().owner != 0) stop_rooms_after_sessions();
+        leave_launcher();
     } catch (const std::exception& error) {
         end_job(EXIT_FAILURE, fmt::format("ending MPI after the last session failed: {}", error.what()));
     }
@@ -164,8 +197,11 @@ void remove_user(bool may_stop) {
     if (--state().users > 0) return;
     buffered::detach_all();
     current_gate.store(Gate::closed, std::memory_order_release);
-    if (may_stop) return stop_rooms();
-    if (pmi::client().can_rejoin()) leave_launcher();  // so that even _exit() is now a proper end
+    state().last_owner = state().owner;
+    if (may_stop) stop_rooms();
+    // Leaving makes even _exit() a proper end, but must wait if it would shut out a later session.
+    if (pmi::client().can_rejoin() || (may_stop && !program_uses_sessions())) leave_launcher();
+    if (may_stop && state().has_left_launcher) return;
     if (!std::exchange(state().stops_at_exit, true)) std::atexit(stop_at_exit);
 }
 

@@ -170,6 +170,18 @@ TEST_P(UnderLauncher, QuiescedRanksHoldNoThreadOrSocket) {
     EXPECT_EQ(job.sorted_lines(), std::vector<std::string>(4, "1 thread, 0 new sockets"));
 }
 
+TEST_P(UnderLauncher, RanksFindEachOtherAfterEveryCheckpoint) {
+    const Outcome job = run_there("launch 5 $probe checkpoints");
+    EXPECT_EQ(job.status, 0) << job.errors;
+    EXPECT_EQ(job.output, "sum 10\nsum 10\nsum 10\n");
+}
+
+TEST_P(UnderLauncher, TheFirstSessionMayFollowFinalize) {
+    const Outcome job = run_there("launch 5 $probe late-session");
+    EXPECT_EQ(job.status, 0) << job.errors;
+    EXPECT_EQ(job.sorted_lines(), std::vector<std::string>(5, "sum 10"));
+}
+
 TEST_P(OnFourHosts, HeatCrossesEveryInterface) {
     // In each step, a rank sends to two neighbours. A launcher sends far fewer packets.
     const Outcome job = run_there(R"sh(
@@ -217,6 +229,13 @@ TEST_P(HandOverToHydra, AHostFileSetsTheJobsSizeAndPlaces) {
                 ElementsAre("0 of 2, program 0, among 1 on host2", "0 of 3, program 0, among 2 on host2",
                             "1 of 2, program 0, among 1 on host4", "1 of 3, program 0, among 2 on host2",
                             "2 of 3, program 0, among 1 on host4"));
+}
+
+TEST_P(HandOverToHydra, LocalhostMayStandAmongOtherHosts) {
+    const Outcome job = run("up; on host1 ./mpiexec -hosts localhost,host2,host1 $probe");
+    EXPECT_THAT(job.sorted_lines(),
+                ElementsAre("0 of 3, program 0, among 2 on host1", "1 of 3, program 0, among 1 on host2",
+                            "2 of 3, program 0, among 2 on host1"));
 }
 
 TEST_P(HandOverToHydra, ATerminatedJobIsNoSuccess) {

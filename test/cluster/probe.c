@@ -92,6 +92,31 @@ static void checkpoint(int inherited_sockets) {
     MPIX_Resume();
 }
 
+static void add_up_after_checkpoints(void) {
+    for (int round = 0; round < 3; ++round) {
+        int sum = 0;
+        MPIX_Quiesce();
+        MPIX_Resume();
+        MPI_Allreduce(&rank, &sum, 1, MPI_INT, MPI_SUM, MPI_COMM_WORLD);
+        if (rank == 0) printf("sum %d\n", sum);
+    }
+}
+
+static void add_up_in_session(void) {
+    MPI_Session session;
+    MPI_Group world;
+    MPI_Comm comm;
+    int sum = 0;
+    MPI_Session_init(MPI_INFO_NULL, MPI_ERRORS_ARE_FATAL, &session);
+    MPI_Group_from_session_pset(session, "mpi://WORLD", &world);
+    MPI_Comm_create_from_group(world, "probe", MPI_INFO_NULL, MPI_ERRORS_ARE_FATAL, &comm);
+    MPI_Allreduce(&rank, &sum, 1, MPI_INT, MPI_SUM, comm);
+    printf("sum %d\n", sum);
+    MPI_Comm_free(&comm);
+    MPI_Group_free(&world);
+    MPI_Session_finalize(&session);
+}
+
 int main(int argc, char** argv) {
     const int inherited_sockets = count_sockets();
     MPI_Init(&argc, &argv);
@@ -105,6 +130,7 @@ int main(int argc, char** argv) {
     if (strcmp(task, "spawn") == 0) spawn(argv[0]);
     if (strcmp(task, "child") == 0) answer_parent(detail);
     if (strcmp(task, "system") == 0 && rank == size - 1) status = system(detail) != 0;
+    if (strcmp(task, "checkpoints") == 0) add_up_after_checkpoints();
     if (strcmp(task, "exchange") == 0) exchange_for_ever(detail);
     if (strcmp(task, "sleep") == 0 && rank == size - 1) sleep(atoi(detail));
     if (strcmp(task, "abort") == 0 || strcmp(task, "kill") == 0) {
@@ -113,5 +139,6 @@ int main(int argc, char** argv) {
         MPI_Abort(MPI_COMM_WORLD, 7);
     }
     MPI_Finalize();
+    if (strcmp(task, "late-session") == 0) add_up_in_session();
     return status;
 }
