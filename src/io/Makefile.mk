@@ -5,6 +5,7 @@ libcore_la_SOURCES += \
     src/io/hints.cpp src/io/hints.hpp \
     src/io/representation.cpp src/io/representation.hpp \
     src/io/shared_pointer.cpp src/io/shared_pointer.hpp \
+    src/io/stage.hpp \
     src/io/storage.cpp src/io/storage.hpp \
     src/io/stripes.cpp src/io/stripes.hpp \
     src/io/transfer.cpp src/io/transfer.hpp \

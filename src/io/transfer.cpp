@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "coll/scratch.hpp"
 #include "datatype/walk.hpp"
+#include "io/stage.hpp"
 #include "io/stripes.hpp"
 
 namespace methane::io {
@@ -20,7 +20,7 @@ constexpr Count sparsest = 16;
 
 Count stage_size(const Storage& storage) { return storage.is_local() ? local_stage : remote_stage; }
 
-std::span<std::byte> front_of(const coll::Scratch& scratch, Count size) {
+std::span<std::byte> front_of(const Stage& scratch, Count size) {
     return {scratch.buffer().data(), static_cast<std::size_t>(size)};
 }
 
@@ -98,7 +98,7 @@ Count Transfer::call_for_each_run(Range range) {
         data_.give_back(range.size - moved);
         return moved;
     }
-    const coll::Scratch stage(std::min(range.size, stage_size(*target_.storage)));
+    const Stage stage(std::min(range.size, stage_size(*target_.storage)));
     for (Count done = 0; done < range.size;) {
         const Range piece{range.start + done, std::min(range.size - done, stage.buffer().count)};
         if (writes()) data_.take(front_of(stage, piece.size));
@@ -127,7 +127,7 @@ Count Transfer::call_for_each_run(Range range, std::byte* memory) const {
 
 Count Transfer::sieve(const Window& window) {
     const View& view = *target_.view;
-    const coll::Scratch stage(std::min(window.extent.size(), stage_size(*target_.storage)));
+    const Stage stage(std::min(window.extent.size(), stage_size(*target_.storage)));
     for (Range rest = window.range; rest.size > 0;) {
         const Count place = view.place_of(rest.start);
         Range piece{rest.start, view.bytes_before(place + stage.buffer().count, rest)};
@@ -179,7 +179,7 @@ void Transfer::copy(std::byte* image, Count place, Range range) {
         const std::span<std::byte> memory = data_.borrow(range.size);
         return writes() ? unpack(file, range.start, memory) : pack(file, range.start, memory);
     }
-    const coll::Scratch stage(std::min(range.size, 16 * kibibyte));
+    const Stage stage(std::min(range.size, 16 * kibibyte));
     for (Count position = range.start; position < range.end(); position += stage.buffer().count) {
         const std::span<std::byte> piece =
             front_of(stage, std::min(range.end() - position, stage.buffer().count));

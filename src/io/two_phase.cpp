@@ -181,7 +181,7 @@ void TwoPhase::post(Piece& piece, Extent block, Range range) {
             if (data_.is_plain()) {
                 piece.bytes = data_.borrow(range.size);
             } else {
-                piece.stage = coll::Scratch(range.size);
+                piece.stage = Stage(range.size);
                 piece.bytes = std::span(piece.stage.buffer().data(), range.size);
                 if (writes) data_.take(piece.bytes);
             }
@@ -215,8 +215,8 @@ void TwoPhase::conclude(Piece& piece) {
 
 coll::Task TwoPhase::aggregate(Count first_block) {
     const Count largest = std::min(whole_.size(), policy_.buffer_size);
-    image_ = coll::Scratch(largest);
-    packed_ = coll::Scratch(largest);
+    image_ = Stage(largest);
+    packed_ = Stage(largest);
     for (Count number = first_block; block(number).size() > 0; number += policy_.aggregators) {
         co_await Awaiter(aggregator_);
         co_await serve(block(number));

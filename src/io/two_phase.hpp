@@ -11,10 +11,10 @@
 #include <optional>
 #include <vector>
 
-#include "coll/scratch.hpp"
 #include "coll/task.hpp"
 #include "device/messaging.hpp"
 #include "io/agreement.hpp"
+#include "io/stage.hpp"
 #include "io/stripes.hpp"
 #include "io/transfer.hpp"
 
@@ -54,7 +54,7 @@ private:
         int aggregator;
         Header header;
         Stripes stripes;
-        coll::Scratch stage;
+        Stage stage;
         std::span<std::byte> bytes;
         Count arrived = 0;  // in a read
         ErrorReport verdict;
@@ -104,7 +104,7 @@ private:
     Hints::Policy policy_;
     bool is_at_end_ = false;  // a read has met the end of the file
 
-    coll::Scratch image_, packed_;  // the aggregator's block, and one rank's part of it
+    Stage image_, packed_;  // the aggregator's block, and one rank's part of it
     Stripes stripes_;
     Coverage coverage_;
 

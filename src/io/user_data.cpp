@@ -3,11 +3,11 @@
 #include <algorithm>
 #include <vector>
 
-#include "coll/scratch.hpp"
 #include "datatype/checked.hpp"
 #include "datatype/derived.hpp"
 #include "datatype/external32.hpp"
 #include "datatype/type_info.hpp"
+#include "io/stage.hpp"
 
 namespace methane::io {
 namespace {
@@ -166,7 +166,7 @@ private:
     StoredSizes sizes_;
     Elements elements_;
     Count size_;
-    coll::Scratch batch_;
+    Stage batch_;
     Count first_ = 0, end_ = 0;        // of the bytes that wait in the batch
     Count packed_ = 0, position_ = 0;  // converted so far, in bytes and in elements
     std::vector<std::byte> native_;
