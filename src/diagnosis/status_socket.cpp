@@ -7,6 +7,7 @@
 #include <charconv>
 #include <fstream>
 #include <set>
+#include <span>
 
 #include "base/clock.hpp"
 #include "base/own_user.hpp"

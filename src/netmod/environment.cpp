@@ -23,6 +23,7 @@ void bypass_launchers_libraries(std::string_view netmod) {
     if (!launchers || !path) return;
     std::vector<std::string_view> folders = split_list(path, ':');
     if (std::erase(folders, launchers) == 0) return;
+    // NOLINTNEXTLINE(bugprone-branch-clone): often one folder has both
     folders.emplace_back(netmod == "ucx" ? METHANE_UCX_FOLDER : METHANE_OFI_FOLDER);
 
     // Each needs those before it.

@@ -17,7 +17,7 @@ std::string shell_command(std::span<const std::string> words,
     std::string line;
     if (!directory.empty()) line += fmt::format("cd -- {} && ", shell_quoted(directory));
     for (const auto& [name, value] : environment)
-        line += fmt::format("export {} && ", shell_quoted(name + '=' + value));
+        line += fmt::format("export {} && ", shell_quoted(fmt::format("{}={}", name, value)));
     line += "exec";
     for (const std::string& word : words) line += ' ' + shell_quoted(word);
     return line;
