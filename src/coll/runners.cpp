@@ -101,19 +101,22 @@ Task vet_and_start(TeamState& state, View view, const Job& given) {
 }
 
 // In a blocking call, only an algorithm with branches suspends, or one whose team has been revoked.
-void drive(DeviceCall& call, const Task& task) {
+void drive(DeviceCall& call, Task& task) {
     while (!task.done()) {
         bool is_dropped = false;
         device::wait_until(&call.team()->vci(), [&] {
             is_dropped = call.is_revoked() && call.can_be_dropped();
             return is_dropped || call.any_ready();
         });
-        if (is_dropped) call.witness().ledger.abandon_call();
+        if (is_dropped) {
+            task = Task();  // before the throw, during which scratch memory is not freed
+            call.witness().ledger.abandon_call();
+        }
         call.resume_ready();
     }
 }
 
-void conclude(DeviceCall& call, const Task& task) {
+void conclude(DeviceCall& call, Task&& task) {
     if (!task.done()) [[unlikely]]
         drive(call, task);
     task.check();
