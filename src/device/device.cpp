@@ -96,6 +96,12 @@ void leave_network_together(Device& device) {
     }
 }
 
+// Objects of an earlier session that the program has not freed may still point into these.
+std::vector<Device*>& stopped_devices() {
+    static auto& devices = *new std::vector<Device*>;
+    return devices;
+}
+
 }  // namespace
 
 Device::Device(pmi::Client& its_launcher)
@@ -117,6 +123,7 @@ void start(ThreadLevel level) {
 
     if (has_threads) device->helper.keep_locks_on();
     if (verbose()) report_paths(*device);
+    if (running_device) stopped_devices().push_back(running_device);
     running_device = device.release();
     open_status_socket();
 }
