@@ -18,7 +18,7 @@ MPI_TESTS += test/mpi/file_model_test test/mpi/files_test
 check_PROGRAMS += $(MPI_TESTS)
 TESTS += $(MPI_TESTS)
 test/mpi/%.log: LOG_COMPILER = $(srcdir)/test/mpi/run
-EXTRA_DIST += test/mpi/messages.hpp test/mpi/ranks.hpp test/mpi/run test/mpi/threads.hpp test/mpi/tsan.supp test/mpi/windows.hpp
+EXTRA_DIST += test/mpi/lsan.supp test/mpi/messages.hpp test/mpi/ranks.hpp test/mpi/run test/mpi/threads.hpp test/mpi/tsan.supp test/mpi/windows.hpp
 
 EXTRA_DIST += test/mpi/files.hpp
 

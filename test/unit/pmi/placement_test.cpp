@@ -33,7 +33,7 @@ TEST(Placement, ReadsBareNodesAndRepeats) {
 TEST(Placement, FoldsRunsAndCycles) {
     EXPECT_EQ(Placement::of_nodes({0, 0, 1, 1, 2}).mapping(), "(vector,(0,2,2),(2,1,1))");
     EXPECT_EQ(Placement::of_nodes({0, 1, 2, 0, 1, 2, 0}).mapping(), "(vector,(0,3,1))");
-    EXPECT_THAT(nodes(Placement::of_nodes({1, 0, 1, 1, 2}).mapping().c_str(), 5), ElementsAre(1, 0, 1, 1, 2));
+    EXPECT_THAT(nodes(Placement::of_nodes({1, 0, 1, 1, 2}).mapping(), 5), ElementsAre(1, 0, 1, 1, 2));
     EXPECT_THROW(Placement::of_nodes({0, -1}), Error);
 }
 
