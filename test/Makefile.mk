@@ -7,12 +7,13 @@ test_support_libshell_a_SOURCES = test/support/shell.cpp test/support/shell.hpp
 
 UNIT_TEST_LIBS = test/support/libshell.a libcore.la $(GTEST_LIBS) -lgtest_main
 
+# Tests start in this order, and this one waits longest.
+include test/cluster/Makefile.mk
 include test/simulator/Makefile.mk
 include test/unit/Makefile.mk
 include test/mpi/Makefile.mk
 include test/abi/Makefile.mk
 include test/fortran/Makefile.mk
-include test/cluster/Makefile.mk
 include test/chaos/Makefile.mk
 include test/checks/Makefile.mk
 include test/robustness/Makefile.mk
