@@ -20,4 +20,5 @@ libcore_la_SOURCES += \
     src/base/setting.cpp src/base/setting.hpp \
     src/base/settings.cpp src/base/settings.hpp \
     src/base/spare_memory.cpp src/base/spare_memory.hpp \
+    src/base/task_status.cpp src/base/task_status.hpp \
     src/base/topology.cpp src/base/topology.hpp

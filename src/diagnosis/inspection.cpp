@@ -20,6 +20,7 @@
 #include <optional>
 
 #include "base/error.hpp"
+#include "base/task_status.hpp"
 
 namespace methane::diagnosis {
 namespace {
@@ -52,21 +53,6 @@ std::string text_of(const Frame& frame) {
         std::free);
     const std::string_view name = demangled ? std::string_view(demangled.get()) : symbol;
     return fmt::format("{:.60} ({})", name.substr(0, name.find('(')), place);
-}
-
-struct Task {
-    std::string name;
-    char state;
-};
-
-// The file starts "4711 (name) S ...", and the name may hold any character.
-std::optional<Task> read_task(const fs::path& folder) {
-    std::string text;
-    std::ifstream file(folder / "stat");
-    std::getline(file, text, '\0');
-    const std::size_t open = text.find('('), close = text.rfind(')');
-    if (close == std::string::npos || close + 2 >= text.size()) return std::nullopt;
-    return Task{text.substr(open + 1, close - open - 1), text[close + 2]};
 }
 
 // Their folders in /proc. Empty if the process is gone.
@@ -121,7 +107,7 @@ Snapshot::State state_of_process(int process) {
     using enum Snapshot::State;
     Snapshot::State state = exited;
     for (const std::string& thread : threads_of(std::to_string(process))) {
-        const std::optional<Task> task = read_task(thread);
+        const std::optional<TaskStatus> task = read_task(thread);
         if (!task || task->state == 'Z') continue;
         if (task->state == 'T' || task->state == 't') return stopped;
         state = task->state == 'R' || state == computing ? computing : sleeping;
@@ -131,11 +117,11 @@ Snapshot::State state_of_process(int process) {
 
 ThreadCensus count_threads() {
     const std::string caller = std::to_string(gettid());
-    const std::string program = read_task("/proc/self").value_or(Task{}).name;  // may be methane-tune
+    const std::string program = read_task("/proc/self").value_or(TaskStatus{}).name;  // may be methane-tune
     ThreadCensus census;
     for (const fs::path& thread : fs::directory_iterator("/proc/self/task")) {
         // One that has just ended may have started another, which the listing has missed.
-        const Task task = read_task(thread).value_or(Task{"", 'R'});
+        const TaskStatus task = read_task(thread).value_or(TaskStatus{"", 'R'});
         if (task.state == 'Z') continue;
         const bool is_ours = task.name.starts_with("methane-") && task.name != program;
         census.of_program += is_ours ? 0 : 1;

@@ -1,8 +1,6 @@
 #include "mpi/checkpoint.hpp"
 
-#include <fstream>
-#include <sstream>
-
+#include "base/task_status.hpp"
 #include "coll/checkpoint.hpp"
 #include "device/checkpoint.hpp"
 #include "mpi/runtime.hpp"
@@ -15,12 +13,7 @@ namespace {
 
 // A checkpointer may give a restored process its old id, but not its old time of birth.
 std::string identity_of_process() {
-    constexpr int fields_from_name_to_birth = 20;
-    std::string line, birth;
-    std::getline(std::ifstream("/proc/self/stat"), line);
-    std::istringstream fields(line.substr(line.rfind(')') + 1));
-    for (int field = 0; field < fields_from_name_to_birth; ++field) fields >> birth;
-    return fmt::format("{} {}", getpid(), birth);
+    return fmt::format("{} {}", getpid(), read_task("/proc/self").value_or(TaskStatus{}).birth);
 }
 
 std::string& quiesced_process() {

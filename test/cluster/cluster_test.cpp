@@ -246,6 +246,12 @@ TEST_P(HandOverToHydra, ATerminatedJobIsNoSuccess) {
     EXPECT_THAT(job.status, testing::Not(testing::AnyOf(0, 124)));
 }
 
+TEST_P(HandOverToHydra, AHostThatIsDownEndsTheJob) {
+    const Outcome job = run("up; on host1 ./mpiexec -hosts host1,host9 $probe");
+    EXPECT_THAT(job.status, testing::Not(testing::AnyOf(0, 124)));
+    EXPECT_THAT(job.errors, HasSubstr("host9"));
+}
+
 TEST_P(HandOverToHydra, ARankThatStaysOutOfMpiIsNotLost) {
     const Outcome job = run("up; METHANE_LINK_TIMEOUT=2 methane 2 $probe sleep 4");
     EXPECT_EQ(job.status, 0);

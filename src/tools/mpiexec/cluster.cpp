@@ -9,8 +9,10 @@
 #include <algorithm>
 #include <array>
 #include <cstdio>
+#include <fstream>
 
 #include "base/settings.hpp"
+#include "base/task_status.hpp"
 #include "diagnosis/inspection.hpp"
 #include "tools/mpiexec/poller.hpp"
 #include "tools/mpiexec/program.hpp"
@@ -91,6 +93,41 @@ pid_t start(const Program& launcher, const Signals& signals) {
     _exit(failure.exit_status);
 }
 
+// Hydra 4 waits for ever for a host whose remote shell has failed, and leaves that shell a zombie.
+class ShellWatch {
+public:
+    explicit ShellWatch(pid_t launcher) : children_(fmt::format("/proc/{0}/task/{0}/children", launcher)) {}
+
+    // The shell's name, once the launcher has had some seconds to end the job by itself.
+    std::optional<std::string> look(Poller& poller) {
+        constexpr int patience = 3;
+        std::optional<std::string> shell;
+        if (Clock::now() >= next_look_) {
+            next_look_ = Clock::now() + interval;
+            shell = failed_child();
+            sightings_ = shell ? sightings_ + 1 : 0;
+        }
+        poller.wake_at(next_look_);
+        return sightings_ == patience ? shell : std::nullopt;
+    }
+
+private:
+    static constexpr std::chrono::seconds interval{1};
+
+    std::optional<std::string> failed_child() const {
+        std::ifstream children(children_);
+        for (std::string child; children >> child;) {
+            const TaskStatus task = read_task("/proc/" + child).value_or(TaskStatus{});
+            if (task.state == 'Z' && task.wait_status != 0) return task.name;
+        }
+        return std::nullopt;
+    }
+
+    std::string children_;
+    Clock::time_point next_look_ = Clock::now() + interval;
+    int sightings_ = 0;
+};
+
 }  // namespace
 
 Cluster::Cluster(CommandLine command_line)
@@ -122,13 +159,16 @@ int Cluster::run() {
     const pid_t id = start(launcher, signals);
     Poller poller;
     std::optional<Clock::time_point> deadline = deadline_of(command_line_);
-    bool has_timed_out = false;
+    bool is_ending = false;
+    ShellWatch shells(id);
+    std::optional<std::string> failed_shell;
     int status = 0, stop_signal = 0;
     while (check_system(waitpid(id, &status, WNOHANG), "wait for the launcher") == 0) {
+        if (!uses_slurm_ && !is_ending && (failed_shell = shells.look(poller))) deadline = Clock::now();
         if (deadline && Clock::now() >= *deadline) {
             // A launcher that has lost a host may not end when asked.
-            if (!has_timed_out) show_status();
-            kill(id, std::exchange(has_timed_out, true) ? SIGKILL : SIGTERM);
+            if (!is_ending && !failed_shell) show_status();
+            kill(id, std::exchange(is_ending, true) ? SIGKILL : SIGTERM);
             deadline = Clock::now() + std::chrono::seconds(5);
         }
         if (deadline) poller.wake_at(*deadline);
@@ -148,9 +188,15 @@ int Cluster::run() {
         });
         poller.wait();
     }
+    if (failed_shell)
+        throw Error(
+            ErrorClass::other,
+            "a host could not be reached, or was lost: \"{}\" failed (see its message above). What to try: "
+            "check the hosts' names, and that ssh HOST true works for each without a password",
+            *failed_shell);
     // Hydra may report success for a job that a signal has ended.
-    if (!has_timed_out && status == 0 && stop_signal != 0) return 128 + stop_signal;
-    if (!has_timed_out) return WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
+    if (!is_ending && status == 0 && stop_signal != 0) return 128 + stop_signal;
+    if (!is_ending) return WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
     fmt::print(stderr, "mpiexec: {}\n", timeout_sentence(command_line_));
     return exit_status_after_timeout;
 }

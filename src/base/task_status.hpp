@@ -1,0 +1,19 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+namespace methane {
+
+// What the kernel says of a process or a thread.
+struct TaskStatus {
+    std::string name;
+    char state = 0;       // as ps shows it
+    std::string birth{};  // in ticks since the machine started
+    int wait_status = 0;  // of a zombie
+};
+
+// `folder` is the task's in /proc. Empty if the task is gone.
+std::optional<TaskStatus> read_task(const std::string& folder);
+
+}  // namespace methane
