@@ -238,9 +238,17 @@ RequestPtr start_packed_send(Team& team, const std::byte* packed, const ConstBuf
 
 void Send::destroy() { recycle(*this); }
 
+// Programs count on a send to oneself being settled at once. A later test might poll too little for that, or
+// not at all while another thread has the lock.
 void Send::cancel() {
-    const BiasedGuard guard(vci()->lock);
-    try_to_cancel();
+    {
+        const BiasedGuard guard(vci()->lock);
+        if (try_to_cancel() || peer->process != own_process()) return;
+        failing_job_on_error([&] {
+            while (!done() && vci()->poll(true)) continue;
+        });
+    }
+    wake_sleepers();
 }
 
 bool Send::try_to_cancel() {

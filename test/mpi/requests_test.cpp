@@ -198,6 +198,19 @@ TEST(Cancel, AnUnmatchedReceiveLeavesTheMessageToTheNext) {
     EXPECT_THAT(buffer, ElementsAre(-1));
 }
 
+TEST(Cancel, ASendToOneselfIsSettledAtOnce) {
+    const int value = 7;
+    std::array<MPI_Request, 200> sends{};  // more than one poll takes in
+    for (MPI_Request& send : sends) MPI_Issend(&value, 1, MPI_INT, world_rank(), 0, world, &send);
+    for (MPI_Request& send : sends) EXPECT_SUCCESS(MPI_Cancel(&send));
+    int done = 0;
+    MPI_Status status{};
+    EXPECT_SUCCESS(MPI_Test(&sends.back(), &done, &status));
+    EXPECT_TRUE(done && was_cancelled(status));
+    EXPECT_SUCCESS(MPI_Waitall(sends.size(), sends.data(), MPI_STATUSES_IGNORE));
+    MPI_Barrier(world);
+}
+
 TEST(Cancel, AnUnmatchedSendIsNeverSeen) {
     for (const int count : {1, large_count}) {
         const std::vector<int> data(count);
