@@ -1,7 +1,8 @@
 # Fortran programs, one for each topic, which test/mpi/run starts. Without a Fortran compiler there are none.
 if FORTRAN
 FORTRAN_TESTS = test/fortran/header_test test/fortran/module_test test/fortran/f08_test \
-    test/fortran/callbacks_test test/fortran/sections_test test/fortran/languages_test test/fortran/system_test
+    test/fortran/callbacks_test test/fortran/sections_test test/fortran/languages_test test/fortran/system_test \
+    test/fortran/extensions_test
 check_LIBRARIES += test/fortran/libchecks.a
 TESTS += test/fortran/mpich_programs
 endif
@@ -26,6 +27,8 @@ test_fortran_sections_test_SOURCES = test/fortran/sections_test.f90
 test_fortran_sections_test_LDADD = $(FORTRAN_TEST_LIBS)
 test_fortran_languages_test_SOURCES = test/fortran/languages_test.f90 test/fortran/c_side.c
 test_fortran_languages_test_LDADD = $(FORTRAN_TEST_LIBS)
+test_fortran_extensions_test_SOURCES = test/fortran/extensions_test.f90
+test_fortran_extensions_test_LDADD = $(FORTRAN_TEST_LIBS)
 test_fortran_system_test_SOURCES = test/fortran/system_test.f90
 test_fortran_system_test_LDADD = $(FORTRAN_TEST_LIBS)
 

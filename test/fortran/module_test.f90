@@ -13,7 +13,6 @@ program module_test
   call topologies()
   call memory()
   call sizes()
-  call gpu_queries()
   call finish()
 
 contains
@@ -122,17 +121,5 @@ contains
     call MPI_Type_create_f90_real(15, MPI_UNDEFINED, datatype, ierror)
     call MPI_Type_size(datatype, found(4), ierror)
     call expect_equal(found, [2, 8, 1, 8], 'the sizes')
-  end subroutine
-
-  subroutine gpu_queries()
-    logical :: is_supported = .true.
-    integer :: answers(3) = -1
-    call start_case('GPU queries')
-    call MPIX_GPU_query_support(MPIX_GPU_SUPPORT_HIP, is_supported, ierror)
-    call expect(ierror == MPI_SUCCESS .and. .not. is_supported, 'no support')
-    call MPIX_Query_cuda_support(answers(1))
-    call MPIX_Query_hip_support(answers(2))
-    call MPIX_Query_ze_support(answers(3))
-    call expect_equal(answers, [0, 0, 0], 'the answers')
   end subroutine
 end program
