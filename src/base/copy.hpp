@@ -9,14 +9,20 @@ namespace methane {
 // For more, glibc's memcpy uses the processor's string move.
 inline constexpr std::size_t longest_vector_copy = 2048;
 
+inline constexpr std::size_t small_page = 4096;
+
+inline std::size_t offset_in_page(const std::byte* address) {
+    return reinterpret_cast<std::uintptr_t>(address) % small_page;
+}
+
 void copy_without_string_move(std::byte* to, const std::byte* from, std::size_t size);
 
 // memcpy, but around a cliff: on AMD's Zen 3 the string move takes 30 times as long if the target lies a few
 // bytes further into its page than the source does, as when one array is copied to another at an offset.
 inline void copy_many_bytes(std::byte* to, const std::byte* from, std::size_t size) {
-    constexpr std::uintptr_t page = 4096, few = 32;
+    constexpr std::uintptr_t few = 32;
     const std::uintptr_t lead = reinterpret_cast<std::uintptr_t>(to) - reinterpret_cast<std::uintptr_t>(from);
-    if (size > longest_vector_copy && (lead - 1) % page < few - 1) [[unlikely]]
+    if (size > longest_vector_copy && (lead - 1) % small_page < few - 1) [[unlikely]]
         return copy_without_string_move(to, from, size);
     std::memcpy(to, from, size);
 }

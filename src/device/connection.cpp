@@ -10,6 +10,12 @@ namespace {
 constexpr int most_frames_in_flight = 16;
 constexpr std::uint32_t most_frames_overtaken = 1 << 24;
 
+// A socket copies lent data to the start of a page, behind some headers. Long buffers tend to lie near the
+// start of one too, which is the cliff in base/copy.hpp. So a loan starts this far into its page, for netmods
+// that send it ahead of its frame; and the frame is padded to be longer still, for those that send it behind.
+constexpr std::size_t safe_offset = 1024;
+static_assert(safe_offset + cache_line + most_packet_overhead <= netmod::longest_head);
+
 }  // namespace
 
 Connection::Connection(Network& network, Peer& peer)
@@ -79,10 +85,19 @@ Count Connection::longest_loan(const Send& send) const {
     return pays ? static_cast<Count>(network_.limits.tail) : 0;
 }
 
+Count Connection::lead_in(const std::byte* data) {
+    const std::size_t to_safety = (safe_offset - offset_in_page(data)) % small_page;
+    return to_safety > safe_offset / 2 && to_safety <= safe_offset + cache_line ? static_cast<Count>(to_safety) : 0;
+}
+
 bool Connection::lend(PacketKind kind, std::span<const std::byte> header, netmod::Bytes payload, Send& send) {
     if (frame_ && frame_size() + most_packet_overhead > netmod::longest_head) flush();
-    if (!claim(0)) return false;
-    append(kind, header.data(), 0, true);
+    std::byte* const room = claim(0);
+    if (!room) return false;
+    const std::size_t offset = offset_in_page(payload.data()), head = std::max(frame_size(), offset + cache_line);
+    const std::size_t padding = offset <= safe_offset ? head - frame_size() : 0;
+    std::memset(room, 0, padding);
+    append(kind, header.data(), padding, true);
     frame_->tail = payload;
     ++send.unsettled;
     settle_when_sent(send, 1);

@@ -63,6 +63,8 @@ public:
     }
     // The most that one packet may carry of a send without copying it, or 0 if it is better copied.
     Count longest_loan(const Send& send) const;
+    // How much of the data is better copied, ahead of a loan of the rest.
+    static Count lead_in(const std::byte* data);
     // Publishes a packet whose payload stays in the send's buffer. Returns false if the link is full.
     bool lend(PacketKind kind, std::span<const std::byte> header, netmod::Bytes payload, Send& send);
 

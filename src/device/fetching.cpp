@@ -77,7 +77,7 @@ void fetch(Receive& receive, const Offer& offer) {
         receive.finish();
     } else if (is_direct && peer.is_local) {
         fetch_locally(receive, offer);
-    } else if (is_direct && peer.vci.network->table.receive_payload) {
+    } else if (is_direct && peer.vci.network->has_direct_payloads()) {
         fetch_as_payload(receive, offer);
     } else {
         ask(receive, offer, 0, size, Way::packets);

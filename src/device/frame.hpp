@@ -22,7 +22,7 @@ struct PacketWord {
     std::uint32_t kind : 6;
     std::uint32_t has_header : 1;  // if not, it has that of the connection's last packet
     std::uint32_t takes_rest : 1;  // the payload is whatever follows the packet in the frame
-    std::uint32_t size : 24;       // of the payload ahead of the header
+    std::uint32_t size : 24;       // of what lies ahead of the header: the payload, or else padding
 };
 
 inline constexpr std::size_t most_frame_overhead = sizeof(FrameHeader) + sizeof(std::uint64_t);

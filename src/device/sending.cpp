@@ -96,9 +96,10 @@ bool announce(Peer& peer, Send& send) {
     const Count fragment = peer.fragments_of(send).first;
     const Count longest_push = longest_push_for(peer, send);
     if (has_credit && !send.is_synchronous) {
-        if (size > 0 && size <= std::min(longest_loan(peer, send), longest_push))
+        const Count loan = longest_loan(peer, send);
+        if (size > 0 && size <= std::min(loan, longest_push) && Connection::lead_in(send.data.data()) == 0)
             return lend_whole_message(peer, send);
-        if (size <= fragment) {
+        if (size <= fragment && loan == 0) {
             std::byte* room = peer.claim(size, contiguous_start(send.data));
             if (!try_whole_message(peer, room, send.data, send.envelope)) return false;
             send.stage = Send::Stage::announced;
@@ -140,16 +141,16 @@ bool announce(Peer& peer, Send& send) {
 // Sends the bytes from `next` up to `end` in packets, and moves `next` along.
 bool send_fragments(Peer& peer, Send& send, PacketKind kind, TransferId receive, Count& next, Count end,
                     bool uncached = false) {
-    if (const Count loan = longest_loan(peer, send)) {
-        for (; next < end; next = std::min(next + loan, end)) {
-            const std::span payload(send.data.data() + next, std::min(loan, end - next));
-            if (!peer.lend(kind, Reference{.receive = receive, .amount = next}, payload, send)) return false;
-        }
-        return true;
-    }
+    const Count loan = longest_loan(peer, send);
     const Peer::Fragments fragments = peer.fragments_of(send);
     while (next < end) {
-        const Count fragment = next == 0 ? fragments.first : fragments.later;
+        Count fragment = next == 0 ? fragments.first : fragments.later;
+        if (loan > 0 && (fragment = Connection::lead_in(send.data.data() + next)) == 0) {
+            const std::span payload(send.data.data() + next, std::min(loan, end - next));
+            if (!peer.lend(kind, Reference{.receive = receive, .amount = next}, payload, send)) return false;
+            next += std::ssize(payload);
+            continue;
+        }
         const auto size = static_cast<std::size_t>(std::min(fragment, end - next));
         const bool is_plain_copy = send.data.is_contiguous() && !uncached;
         std::byte* room = peer.claim(size, is_plain_copy ? send.data.data() + next : nullptr);

@@ -1,6 +1,8 @@
 // The libfabric netmod's function table. Active messages are untagged, and each payload has a tag of its own.
 #include <rdma/fi_tagged.h>
 
+#include <array>
+
 #include "netmod/ofi/one_sided.hpp"
 
 namespace methane::netmod::ofi {
@@ -55,12 +57,28 @@ std::uint64_t tag_of_piece(const Operation& operation) {
     return operation.key + operation.remote_address / Operation::longest_piece;
 }
 
+// A socket copies a payload to near the start of a page, where long buffers tend to lie too. That is the cliff
+// in base/copy.hpp, so padding goes first.
+using Padding = std::array<std::byte, 600>;
+Padding padding, padding_sink;
+
+struct PaddedPiece {
+    PaddedPiece(const Operation& operation, Padding& its_padding)
+        : parts{{its_padding.data(), its_padding.size()}, {operation.data, operation.piece()}} {}
+
+    const iovec* first() const { return std::end(parts) - count; }
+
+    iovec parts[2];
+    std::size_t count = provider->is_stream() ? 2 : 1;
+};
+
 void receive_payload(Endpoint& from, std::span<std::byte> buffer, Ticket& ticket, Completion& completion) {
     const std::uint64_t tag = own(from).worker.unique_numbers(buffer.size() / Operation::longest_piece + 1);
     write_ticket(ticket, tag);
     const auto issue = [](fid_ep*, Operation& self) {
-        return fi_trecv(self.peer->worker.handle(), self.data, self.piece(), nullptr, FI_ADDR_UNSPEC,
-                        tag_of_piece(self), 0, &self.context);
+        const PaddedPiece piece(self, padding_sink);
+        return fi_trecvv(self.peer->worker.handle(), piece.first(), nullptr, piece.count, FI_ADDR_UNSPEC,
+                         tag_of_piece(self), 0, &self.context);
     };
     own(from).worker.start(two_sided(issue, from, buffer, completion, tag));
 }
@@ -68,8 +86,9 @@ void receive_payload(Endpoint& from, std::span<std::byte> buffer, Ticket& ticket
 Posted send_payload(Endpoint& to, Bytes payload, const Ticket& ticket, Completion& completion) {
     ++own(to).worker.counters.payloads;
     const auto issue = [](fid_ep* handle, Operation& self) {
-        return fi_tsend(handle, self.data, self.piece(), nullptr, self.peer->address, tag_of_piece(self),
-                        &self.context);
+        const PaddedPiece piece(self, padding);
+        return fi_tsendv(handle, piece.first(), nullptr, piece.count, self.peer->address, tag_of_piece(self),
+                         &self.context);
     };
     return own(to).worker.start(
         two_sided(issue, to, payload, completion, read_as<std::uint64_t>(ticket.bytes)));

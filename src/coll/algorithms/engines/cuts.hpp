@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "base/cpu.hpp"
 #include "coll/schedules/ranks.hpp"
 #include "coll/scratch.hpp"
 
@@ -36,14 +37,17 @@ private:
     Vector<Count> starts_;
 };
 
-// Parts of a given size, for pipelines. An empty vector has none.
+// As few parts as a given size allows, for pipelines. An empty vector has none. They are about equally long, so
+// that each reuses the very cache lines that the last one has brought to its core.
 class Segments {
 public:
     Segments(Count count, Count element_bytes, Count most_bytes)
         : length_(count), number_(count * element_bytes > 0) {
         if (count * element_bytes <= most_bytes) return;
-        length_ = std::max<Count>(1, most_bytes / element_bytes);
-        number_ = (count - 1) / length_ + 1;
+        constexpr Count whole_lines = cache_line;  // so many elements of any size
+        const Count longest = std::max<Count>(1, most_bytes / element_bytes);
+        number_ = (count - 1) / longest + 1;
+        length_ = std::min(longest, ((count - 1) / number_ / whole_lines + 1) * whole_lines);
     }
     Segments(const ConstBuffer& vector, Count most_bytes)
         : Segments(vector.count, vector.type->size(), most_bytes) {}
