@@ -18,14 +18,14 @@ void unpack_scattered(const Buffer& to, Count offset, std::span<const std::byte>
 inline void pack(const ConstBuffer& from, Count offset, std::span<std::byte> out) {
     if (out.empty()) return;
     if (!from.is_contiguous()) return pack_scattered(from, offset, out);
-    copy_many_bytes(out.data(), from.data() + offset, out.size());
+    copy_bytes(out.data(), from.data() + offset, out.size());
 }
 
 // Stores `in` as the packed bytes that start at `offset`. Gaps are never written.
 inline void unpack(const Buffer& to, Count offset, std::span<const std::byte> in) {
     if (in.empty()) return;
     if (!to.is_contiguous()) return unpack_scattered(to, offset, in);
-    copy_many_bytes(to.data() + offset, in.data(), in.size());
+    copy_bytes(to.data() + offset, in.data(), in.size());
 }
 
 // Copies as many bytes as the smaller buffer holds. The two are either disjoint or the very same buffer.

@@ -26,6 +26,7 @@ libcore_la_SOURCES += \
     src/device/node.cpp src/device/node.hpp \
     src/device/other_jobs.hpp \
     src/device/packet.hpp \
+    src/device/payload_access.cpp src/device/payload_access.hpp \
     src/device/peer.cpp src/device/peer.hpp \
     src/device/process.hpp \
     src/device/process_map.cpp src/device/process_map.hpp \

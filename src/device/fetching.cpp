@@ -1,5 +1,6 @@
 // How a receive gets a message that waits at its sender.
 #include "base/copy.hpp"
+#include "base/topology.hpp"
 #include "device/node.hpp"
 #include "device/protocol.hpp"
 #include "device/vci.hpp"
@@ -43,7 +44,7 @@ void fetch_through_kernel(Receive& receive, const Offer& offer) {
 void fetch_locally(Receive& receive, const Offer& offer) {
     Peer& peer = *receive.peer;
     shm::note_long_copy({receive.buffer.data(), static_cast<std::size_t>(receive.unsettled)});
-    if (!peer.way_chooser) peer.way_chooser = std::make_unique<WayChooser>(peer.comes_first);
+    if (!peer.way_chooser) peer.way_chooser = std::make_unique<WayChooser>(peer.comes_first, shared_cache_bytes());
     const Way way =
         peer.way_chooser->begin(receive.unsettled, can_copy_through_kernel(peer.process), Clock::now());
     receive.is_timed = true;

@@ -31,7 +31,7 @@ IndexCard** MatchQueue::slot_of(const Envelope& key) {
     return slot;
 }
 
-void MatchQueue::grow() {
+[[gnu::noinline]] void MatchQueue::grow() {
     for (IndexCard* card : std::exchange(buckets_, std::vector<IndexCard*>(4 * buckets_.size()))) {
         while (card) {
             *slot_of(card->key) = card;
@@ -69,7 +69,7 @@ void MatchQueue::file(Pattern pattern) {
     }
 }
 
-void MatchQueue::unfile(MatchEntry& entry) {
+[[gnu::flatten]] void MatchQueue::unfile(MatchEntry& entry) {
     while (IndexCard* card = entry.cards) {
         entry.cards = card->sibling;
         if (last_filed_[card->pattern] == &entry) last_filed_[card->pattern] = entry.older;
@@ -90,7 +90,7 @@ void MatchQueue::unfile(MatchEntry& entry) {
 }
 
 // A receive is filed under what it asks for, so a message tries each kind of key that could name it.
-MatchEntry* PostedReceives::search(Envelope message) {
+[[gnu::flatten]] MatchEntry* PostedReceives::search(Envelope message) {
     file(0);
     const IndexCard* best = nullptr;
     for (Pattern pattern = 0; pattern < pattern_count; ++pattern) {
@@ -101,7 +101,7 @@ MatchEntry* PostedReceives::search(Envelope message) {
 }
 
 // Messages are filed once for each kind of receive that has come looking.
-MatchEntry* UnexpectedMessages::search(Envelope wanted) {
+[[gnu::flatten]] MatchEntry* UnexpectedMessages::search(Envelope wanted) {
     file(pattern_of(wanted));
     const IndexCard* card = earliest_card(wanted);
     return card ? card->entry : nullptr;

@@ -14,10 +14,10 @@ struct Arrival;
 
 // The other side of a message. In a receive or a probe, `rank` may be any_source and `tag` any_tag.
 // Any other int is a valid tag.
-// Without the alignment, g++ builds the argument on the stack and stalls on reading it back.
-struct alignas(8) Address {
+// The rank and the tag travel in a register each. g++ would join them by way of the stack, which stalls.
+struct Address {
     int rank;
-    int tag;
+    alignas(8) int tag;
     Lane lane = Lane::user;
 };
 

@@ -41,12 +41,14 @@ Peer::Fragments Peer::fragments_of(const Send& send) {
     open_ring();
     ring.ask_for_chunks(size);
     const auto longest = static_cast<Count>(ring.largest_payload());
-    const Count count = std::max<Count>((size + longest - 1) / longest, 1);
+    const bool starts_with_half = send.is_awaited && size > 20 * kibibyte;
+    if (size <= longest && !starts_with_half) return {size, size};
+    const Count count = (size + longest - 1) / longest;
     const auto part = [size](Count parts) {
         constexpr Count line = cache_line;
         return ((size + parts - 1) / parts + line - 1) / line * line;
     };
-    return {part(send.is_awaited && size > 20 * kibibyte ? 2 * count : count), part(count)};
+    return {part(starts_with_half ? 2 * count : count), part(count)};
 }
 
 void Peer::open_ring() {

@@ -3,6 +3,7 @@
 #include <list>
 #include <unordered_map>
 
+#include "device/payload_access.hpp"
 #include "device/network.hpp"
 #include "device/process.hpp"
 #include "device/transfer.hpp"
@@ -98,6 +99,8 @@ public:
     } push;
 
     std::unique_ptr<WayChooser> way_chooser;
+    PayloadWriter payload_writer;
+    PayloadReader payload_reader;
     Label label_sent{}, label_heard{};
     // Its unexpected offers by their sends' ids. Kept from its first retraction on, as few programs cancel.
     std::unique_ptr<std::unordered_map<TransferId, Arrival*>> retractable;

@@ -104,26 +104,14 @@ void note_match(Receive& receive, Peer& peer, const Envelope& envelope, const La
         inspect(receive, envelope, label, size);
 }
 
-// The pack engine's loads run too little ahead to hide the wait for lines that another core has written.
-[[gnu::noinline]] void unpack_prefetching(const Buffer& buffer, Count offset, Bytes bytes) {
-    constexpr std::size_t piece = 3 * kibibyte;
-    std::size_t asked = 0;
-    for (std::size_t done = 0; done < bytes.size(); done += piece) {
-        for (; asked < std::min(done + 2 * piece, bytes.size()); asked += cache_line)
-            __builtin_prefetch(&bytes[asked]);
-        unpack(buffer, offset + static_cast<Count>(done),
-               bytes.subspan(done, std::min(piece, bytes.size() - done)));
-    }
-}
-
 // Drops what lies past the end of a buffer that is too short.
 void store(Receive& receive, Count offset, Bytes bytes) {
     const auto room = static_cast<std::size_t>(std::max<Count>(receive.status_.bytes - offset, 0));
     const std::size_t size = std::min(bytes.size(), room);
     if (receive.buffer.is_contiguous()) {
         copy_bytes(receive.buffer.data() + offset, bytes.data(), size);
-    } else if (size > 4 * kibibyte && receive.peer->is_local) {
-        unpack_prefetching(receive.buffer, offset, bytes.first(size));
+    } else if (size > shm::longest_prefetch && receive.peer->is_local) {
+        receive.peer->payload_reader.unpack(receive.buffer, offset, bytes.first(size));
     } else {
         unpack(receive.buffer, offset, bytes.first(size));
     }

@@ -24,14 +24,21 @@ const std::byte* contiguous_start(const ConstBuffer& data) {
 // The data of a short synchronous message rides behind its offer, which saves a record.
 constexpr Count longest_in_offer = 4 * kibibyte;
 
+// Fills the room that has just been claimed.
+void fill(Peer& peer, std::byte* room, const ConstBuffer& data, Count offset, Count size) {
+    if (!data.is_contiguous()) {
+        pack(data, offset, std::span(room, size));
+    } else if (size >= PayloadWriter::shortest && peer.ring.is_claim_in_readers_cache()) {
+        peer.payload_writer.write(room, std::span(data.data() + offset, size));
+    } else {
+        copy_bytes(room, data.data() + offset, size);
+    }
+}
+
 bool try_whole_message(Peer& peer, std::byte* room, const ConstBuffer& data, const Envelope& envelope) {
     if (!room) return false;
     const Count size = data.bytes();
-    if (data.is_contiguous()) {
-        copy_bytes(room, data.data(), size);
-    } else {
-        pack(data, 0, {room, static_cast<std::size_t>(size)});
-    }
+    fill(peer, room, data, 0, size);
     peer.publish(PacketKind::message, envelope, size);
     peer.credit -= Peer::cost_of(size);
     return true;
@@ -65,7 +72,7 @@ bool push_first_part(Peer& peer, Send& send, Count fragment) {
     std::byte* room = peer.claim(fragment, contiguous_start(send.data));
     if (!room) return false;
     const Count size = send.data.bytes();
-    pack(send.data, 0, {room, static_cast<std::size_t>(fragment)});
+    fill(peer, room, send.data, 0, fragment);
     peer.publish(PacketKind::first_part, send.envelope, fragment, size);
     peer.credit -= Peer::cost_of(size);
     send.pushed = fragment;
@@ -157,6 +164,8 @@ bool send_fragments(Peer& peer, Send& send, PacketKind kind, TransferId receive,
         if (!room) return false;
         if (uncached && size > cache_line) {
             shm::copy_uncached(room, send.data.data() + next, size);
+        } else if (kind == PacketKind::pushed) {
+            fill(peer, room, send.data, next, static_cast<Count>(size));
         } else {
             pack(send.data, next, {room, size});
         }

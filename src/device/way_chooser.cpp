@@ -46,7 +46,7 @@ int WayChooser::SizeClass::choose(int ways) {
 
 void WayChooser::SizeClass::record(int way, float cost) {
     Estimate& own = estimates[way];
-    if (static_cast<Way>(way) == Way::kernel_copy) cost *= kernel_copy_surcharge;
+    cost *= own.surcharge;
     if (std::exchange(last_way, way) != way) {
         // The data is still in the caches where the old way left it, so only the next batch will tell.
         if (own.spent_since > stale_after * own.cost) own.cost = 0;
@@ -60,8 +60,28 @@ void WayChooser::SizeClass::record(int way, float cost) {
     own.spent_since = 0;
 }
 
+// Where source and target crowd out the cache, one copy tends to beat two, and a trial is dear.
+WayChooser::WayChooser(bool follows, Count shared_cache_bytes, float uncached_surcharge) : follows_(follows) {
+    for (SizeClass& size_class : classes_) {
+        auto& [packets, uncached, kernel_copy] = size_class.estimates;
+        size_class.overflows_cache = &size_class >= &class_of(shared_cache_bytes / 4);
+        uncached.surcharge = uncached_surcharge;
+        if (size_class.overflows_cache) {
+            packets.pause = uncached.pause = kernel_copy.pause *= growth_of_pauses;
+        } else {
+            kernel_copy.surcharge = kernel_copy_surcharge;
+        }
+    }
+}
+
+WayChooser::SizeClass& WayChooser::class_of(Count bytes) {
+    const int doublings = std::bit_width(static_cast<std::uint64_t>(bytes / (128 * kibibyte)));
+    return classes_[std::min(doublings, size_class_count - 1)];
+}
+
 int WayChooser::choose_for(SizeClass& size_class, int ways) const {
     if (size_class.last_way >= 0) return size_class.choose(ways);
+    if (size_class.overflows_cache && ways == way_count) return static_cast<int>(Way::kernel_copy);
     // What was best for the last size is a better guess than none.
     return batch_.size_class ? batch_.size_class->cheapest(ways) : 0;
 }
@@ -70,9 +90,7 @@ Way WayChooser::begin(Count size, bool kernel_copy_allowed, Clock::time_point no
     const int ways = kernel_copy_allowed ? way_count : static_cast<int>(Way::kernel_copy);
     if (batch_.unfinished == 0) {
         // What matters is how much of the caches the whole batch takes, and programs repeat themselves.
-        const Count expected = size == batch_.first_size ? batch_.bytes : size;
-        const int doublings = std::bit_width(static_cast<std::uint64_t>(expected / (128 * kibibyte)));
-        SizeClass& size_class = classes_[std::min(doublings, size_class_count - 1)];
+        SizeClass& size_class = class_of(size == batch_.first_size ? batch_.bytes : size);
         const std::optional<Way> lead = follows_ ? batch_.peers_choice : std::nullopt;
         batch_ = {.size_class = &size_class,
                   .way = lead ? static_cast<int>(*lead) : choose_for(size_class, ways),

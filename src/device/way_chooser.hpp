@@ -18,7 +18,7 @@ namespace methane::device {
 // exchanges one side follows the other's choice, or their trials would spoil each other.
 class WayChooser {
 public:
-    explicit WayChooser(bool follows) : follows_(follows) {}
+    WayChooser(bool follows, Count shared_cache_bytes, float uncached_surcharge = 1);
 
     Way begin(Count size, bool kernel_copy_allowed, Clock::time_point now);
     // For a message to the same peer. Returns whether there is a batch for it to join.
@@ -33,6 +33,7 @@ private:
         float cost = 0;         // time per byte; 0 until measured
         float spent_since = 0;  // the costs of the batches that went another way since this one's last
         float pause = 3;        // the most batches before its next trial
+        float surcharge = 1;    // for what the way costs outside the time measured
     };
     struct SizeClass {
         int cheapest(int ways) const;
@@ -41,6 +42,7 @@ private:
 
         std::array<Estimate, way_count> estimates;
         int last_way = -1;
+        bool overflows_cache = false;
     };
     struct Batch {
         SizeClass* size_class = nullptr;
@@ -51,6 +53,7 @@ private:
         std::optional<Way> peers_choice = {};
     };
 
+    SizeClass& class_of(Count bytes);
     int choose_for(SizeClass& size_class, int ways) const;
 
     std::array<SizeClass, size_class_count> classes_;

@@ -44,7 +44,7 @@ public:
     void supply(const ChunkArea& own, const ChunkReturns& from_reader) {
         own_ = own;
         from_reader_ = &from_reader;
-        for (std::uint32_t index = own.count; index-- > 0;) spare_.push_back(own.first + index * chunk_size);
+        for (std::uint32_t index = own.count; index-- > 0;) spare_.push_back({own.first + index * chunk_size, false});
     }
     void learn_of(const ChunkArea& others) { others_ = others; }
 
@@ -57,24 +57,31 @@ public:
     Chunk take() {
         if (spare_.empty() && is_supplied()) collect();
         if (spare_.empty()) return 0;
-        const Chunk chunk = spare_.back();
+        taken_ = spare_.back();
         spare_.pop_back();
-        return chunk;
+        return taken_.chunk;
     }
+    // Whether the other process was the last to read this one, which take() has just given out.
+    bool was_returned(Chunk chunk) const { return chunk == taken_.chunk && taken_.was_returned; }
 
     // For a chunk that has been read.
     void keep_or_return(Chunk chunk, ChunkReturns& to_writer) {
-        if (is_short_of_chunks()) return spare_.push_back(chunk);
+        if (is_short_of_chunks()) return spare_.push_back({chunk, false});
         const std::uint32_t count = to_writer.count.load(std::memory_order_relaxed);
         to_writer.chunks[count % ChunkReturns::capacity] = chunk;
         to_writer.count.store(count + 1, std::memory_order_release);
     }
 
 private:
+    struct Spare {
+        Chunk chunk = 0;
+        bool was_returned = false;
+    };
+
     void collect() {
         const std::uint32_t returned = from_reader_->count.load(std::memory_order_acquire);
         while (collected_ != returned)
-            spare_.push_back(from_reader_->chunks[collected_++ % ChunkReturns::capacity]);
+            spare_.push_back({from_reader_->chunks[collected_++ % ChunkReturns::capacity], true});
     }
 
     // Counting those that wait to be collected, a process holds at most three quarters of the pair's chunks.
@@ -87,7 +94,8 @@ private:
 
     const ChunkReturns* from_reader_ = nullptr;
     ChunkArea own_, others_;
-    std::vector<Chunk> spare_;  // the last read is the first filled
+    std::vector<Spare> spare_;  // the last read is the first filled
+    Spare taken_;
     std::uint32_t collected_ = 0;
 };
 

@@ -108,6 +108,9 @@ public:
         return size <= longest_without_chunk ? claim_data(size) : claim_long(size, source);
     }
 
+    // Follows the claim of a long payload.
+    bool is_claim_in_readers_cache() const { return chunks.was_returned(claimed_chunk_); }
+
     // Follows claim(). The cell is written last and in one go, since the reader is pulling on its line.
     template <typename Header>
     void publish(std::uint8_t kind, const Header& header, std::size_t size, std::uint32_t note = 0) {

@@ -39,7 +39,13 @@ void precv_init(void* address, int partitions, Count count, const Datatype& type
     request = partitioned::make_receive(comm, buffer, partitions, source, tag);
 }
 
-[[gnu::flatten]] void mark_range_ready(int low, int high, const UserRequest& request) {
+void refuse_unpartitioned() { throw Error(ErrorClass::request, "the request is not a partitioned one"); }
+
+[[gnu::flatten]] void mark_ready(int partition, const UserRequest& request) {
+    on_behalf_of(request.comm(), [&] { partitioned::mark_ready(request, partition); });
+}
+
+void mark_range_ready(int low, int high, const UserRequest& request) {
     on_behalf_of(request.comm(), [&] {
         const Count count = Count{high} - low + 1;
         if (count <= 0 || count > INT_MAX)

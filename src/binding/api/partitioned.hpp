@@ -11,17 +11,20 @@ void psend_init(const void* address, int partitions, Count count, const Datatype
 void precv_init(void* address, int partitions, Count count, const Datatype& type, int source, int tag,
                 Comm& comm, const Info* info, UserRequest& request);
 
+void mark_ready(int partition, const UserRequest& request);
 void mark_range_ready(int low, int high, const UserRequest& request);
 void mark_list_ready(int length, const int* partitions, const UserRequest& request);
 bool test_partition(const UserRequest& request, int partition);
 
-const UserRequest& partitioned_request(const auto& handle) {
-    if (handle.is_finished(0)) throw Error(ErrorClass::request, "the request is not a partitioned one");
+[[noreturn]] void refuse_unpartitioned();
+
+[[gnu::always_inline]] inline const UserRequest& partitioned_request(const auto& handle) {
+    if (handle.is_finished(0)) refuse_unpartitioned();
     return handle[0];
 }
 
 void pready(int partition, const auto& request) {
-    mark_range_ready(partition, partition, partitioned_request(request));
+    mark_ready(partition, partitioned_request(request));
 }
 
 void pready_range(int low, int high, const auto& request) {

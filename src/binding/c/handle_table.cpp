@@ -45,7 +45,7 @@ void HandleTable::add_predefined(AnyHandle handle, RefCounted& object) {
     entry.handle.store(handle, std::memory_order_release);
 }
 
-void HandleTable::ensure_predefined() { std::call_once(predefined_added_, kind_.add_all_predefined, *this); }
+[[gnu::noinline]] void HandleTable::ensure_predefined() { std::call_once(predefined_added_, kind_.add_all_predefined, *this); }
 
 RefCounted* HandleTable::find_slowly(int handle) {
     if (handle == kind_.null_handle) return nullptr;
@@ -62,7 +62,7 @@ RefCounted& HandleTable::get_slowly(int handle) {
     throw Error(kind_.error_class, "{:#x} is not the handle of any {}", bits, kind_.name);
 }
 
-int HandleTable::acquire(const RefCounted& object, Hold hold) {
+[[gnu::flatten]] int HandleTable::acquire(const RefCounted& object, Hold hold) {
     if (!Label::of(object)) ensure_predefined();
     if (const Label* label = Label::of(object); label && label->is_predefined()) return label->handle;
 
@@ -83,7 +83,7 @@ int HandleTable::acquire(const RefCounted& object, Hold hold) {
     return label.handle;
 }
 
-void HandleTable::release(const RefCounted& object, Hold hold) {
+[[gnu::flatten]] void HandleTable::release(const RefCounted& object, Hold hold) {
     Label& label = *Label::of(object);
     if (label.is_predefined()) return;
     {

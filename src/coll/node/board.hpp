@@ -9,11 +9,13 @@
 #include <vector>
 
 #include "coll/node/arena.hpp"
+#include "coll/node/packing.hpp"
 #include "coll/node/pair_memory.hpp"
 #include "coll/node/poll_delay.hpp"
 #include "coll/node/post_checker.hpp"
 #include "coll/schedules/ranks.hpp"
 #include "coll/view.hpp"
+#include "device/payload_access.hpp"
 
 namespace methane::coll::node {
 
@@ -81,7 +83,7 @@ public:
     bool has_call_left_by_shortcut() const { return call_left_by_shortcut_.has_value(); }
     void keep_memory_of(const Post& post) { pair_buffers_.keep_if_one(post.data); }
 
-    // Posting is these three in turn. Repeat make_room() until it asks for no wait. A rank may have one post
+    // Posting is these four in turn. Repeat make_room() until it asks for no wait. A rank may have one post
     // of an unfinished step out; then only ranks that are behind can hold it up.
     Awaited make_room(Step step, Count bytes, bool as_pair = false) {
         const bool needs_pool = bytes > Cell::capacity && !(as_pair && pair_buffers_.any());
@@ -93,6 +95,12 @@ public:
     std::byte* claim(Cell& cell, Step step, Count bytes, bool as_pair = false) {
         if (bytes <= Cell::capacity) return cell.payload;
         return as_pair && pair_buffers_.any() ? pair_buffers_.take() : take_from_pool(step, bytes);
+    }
+    // Packs into what was claimed.
+    void fill(std::byte* room, const ConstBuffer& data, Count offset, Count bytes) {
+        if (bytes >= device::PayloadWriter::shortest && data.is_contiguous() && !pair_buffers_.hold(room))
+            return pool_writer_.write(room, std::span(data.data() + offset, bytes));
+        copy_in(data, offset, bytes, room);
     }
     void publish(Cell& cell, Step step, const Post& post, Range readers) const {
         const bool is_outside = post.data != cell.payload;
@@ -204,6 +212,7 @@ private:
     Count pool_bytes_;
     Count window_ = 0, cursor_ = 0;  // only as much of the pool is touched as the longest post calls for
     std::vector<Step> last_use_;     // by chunk
+    device::PayloadWriter pool_writer_;
 
     PairCells pair_cells_;
     PairBuffers pair_buffers_;

@@ -81,7 +81,7 @@ public:
 
     void write(Count index, const Post& post) const {
         for_each_part([&](const ConstBuffer& block, int part) {
-            copy_in(block, segments_.start(index), post.part_bytes, post.part(part));
+            board_.fill(post.part(part), block, segments_.start(index), post.part_bytes);
         });
     }
 
@@ -152,7 +152,7 @@ public:
         for_each_part([&](const ConstBuffer& block, int part) {
             const Count bytes = block.bytes();
             if (prefix_ > 0) std::memcpy(post.part(part), &bytes, sizeof bytes);
-            if (bytes <= most_bytes_) return copy_in(block, 0, bytes, post.part(part) + prefix_);
+            if (bytes <= most_bytes_) return board_.fill(post.part(part) + prefix_, block, 0, bytes);
             if (prefix_ == 0) post.part_bytes = most_bytes_ + 1;
         });
     }

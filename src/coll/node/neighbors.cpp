@@ -58,7 +58,7 @@ private:
         Cell& cell = board_.cell(board_.rank(), step_);
         const Post post{board_.claim(cell, step_, bytes, board_.is_pair()),
                         is_long ? most_bytes_ + 1 : bytes};
-        copy_in(block, 0, bytes, post.data);
+        board_.fill(post.data, block, 0, bytes);
         board_.publish(cell, step_, post, {});
         for (const int reader : readers) {
             if (!is_another_rank(reader)) continue;

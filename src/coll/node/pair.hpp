@@ -121,7 +121,7 @@ private:
         Cell* const passed = board_.opening_cells_.own;
         Cell& cell = passed ? *passed : board_.cell_in_seat(me_, step);
         const Post post{board_.claim(cell, step, bytes, true), bytes};
-        copy_in(data, 0, bytes, post.data);
+        board_.fill(post.data, data, 0, bytes);
         board_.publish(cell, step, post, {other(), 1});
         if (passed && bytes > Cell::capacity && !board_.is_crowded_)
             board_.poll_delay_.start(is_exchange, board_.seats_[other()].finished);

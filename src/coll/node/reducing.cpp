@@ -38,7 +38,7 @@ public:
     static int parts(Count) { return 1; }
     Count part_bytes(Count index) const { return segments_.of(job_.input, index).bytes(); }
     void write(Count index, const Post& post) const {
-        copy_in(segments_.of(job_.input, index), 0, post.part_bytes, post.data);
+        board_.fill(post.data, segments_.of(job_.input, index), 0, post.part_bytes);
     }
     void after_posting(Count) {}
     void read(Count index, Step step) const {
@@ -81,7 +81,7 @@ public:
     void write(Count index, const Post& post) const {
         for (int part = 0; part < parts(index); ++part) {
             const ConstBuffer slice = segments_.of(job_.input[reader_of(part, board_.rank())], index);
-            copy_in(slice, 0, slice.bytes(), post.part(part));
+            board_.fill(post.part(part), slice, 0, slice.bytes());
         }
     }
     void after_posting(Count) {}
@@ -137,12 +137,12 @@ public:
         const int me = board_.rank();
         for (int rank = 0; rank < board_.size() && index < segments_.number(); ++rank) {
             const ConstBuffer slice = slice_of(job_.input, rank, index);
-            if (rank != me) copy_in(slice, 0, slice.bytes(), post.part(rank));
+            if (rank != me) board_.fill(post.part(rank), slice, 0, slice.bytes());
         }
         if (!passes_on_ || index < lag) return;
         const Buffer folded = home_of(index - lag);
         std::byte* const part = post.part(folded_part(me, index));
-        if (part != last_sum_) copy_in(folded, 0, folded.bytes(), part);
+        if (part != last_sum_) board_.fill(part, folded, 0, folded.bytes());
     }
     void after_posting(Count) {}
 
@@ -247,7 +247,7 @@ private:
 
     void post(Cell& cell, Step step, const ConstBuffer& data, Range readers) {
         const Post post{board_.claim(cell, step, data.bytes()), data.bytes()};
-        copy_in(data, 0, post.part_bytes, post.data);
+        board_.fill(post.data, data, 0, post.part_bytes);
         board_.publish(cell, step, post, readers);
     }
 

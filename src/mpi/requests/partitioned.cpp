@@ -34,6 +34,12 @@ void require_partition(Count partition, std::size_t partitions) {
     if (partition < 0 || partition >= static_cast<Count>(partitions)) refuse_partition(partition, partitions);
 }
 
+// A system call that sends less than a few packets costs as much as their bytes do.
+Count bytes_worth_a_message(const device::Team& team, int dest) {
+    const bool is_remote = dest != proc_null && !device::shares_memory_with(team.peers(device::Lane::partitioned)[dest]);
+    return (is_remote ? 256 : 64) * kibibyte;
+}
+
 // A negative tag, which no greeting has, and which no other send request of this process has meanwhile.
 class OwnTag {
 public:
@@ -84,6 +90,7 @@ public:
           data_(data),
           type_(data.type),
           elements_each_(data.count / std::max(partitions, 1)),
+          worth_a_message_(bytes_worth_a_message(comm.team(), dest)),
           dest_(dest),
           is_ready_(partitions) {
         const Greeting greeting{tag_.value, partitions, elements_each_ * type_->size()};
@@ -101,7 +108,6 @@ public:
     // Once the lock is released after the last partition, another thread may complete the request and free
     // it.
     void mark_ready(std::span<const Run> runs) {
-        constexpr Count worth_a_message = 64 * kibibyte;
         device::Vci& vci = team_->vci();
         Ref<device::Activity> to_launch;
         bool is_last = false, is_under_way = false;
@@ -112,7 +118,7 @@ public:
             is_last = unready == 0;
             waiting_bytes_ += marked * elements_each_ * type_->size();
             for (const Run& run : runs) add_waiting(run);
-            if (is_last || waiting_bytes_ >= worth_a_message) {
+            if (is_last || waiting_bytes_ >= worth_a_message_) {
                 send_waiting();
                 is_under_way = !all_have_left();
             } else if (!std::exchange(is_launched_, true)) {
@@ -218,7 +224,7 @@ private:
     const Ref<device::Team> team_;
     const ConstBuffer data_;
     const Ref<const Datatype> type_;
-    const Count elements_each_;
+    const Count elements_each_, worth_a_message_;
     const int dest_;
     const OwnTag tag_;
     bool has_waited_ = false;
@@ -432,11 +438,17 @@ UserRequest make_receive(Comm& comm, const Buffer& buffer, int partitions, int s
             std::make_unique<Receiver>(make_ref<Reception>(comm.team(), buffer, partitions, source, tag))};
 }
 
-[[gnu::flatten]] void mark_ready(const UserRequest& request, std::span<const Run> runs) {
+void mark_ready(const UserRequest& request, std::span<const Run> runs) {
     auto& sender = side_of<Sender>(request, "MPI_Psend_init");
     if (!request.is_active())
         throw Error(ErrorClass::request, "the request is not active; call MPI_Start first");
     sender.dispatch->mark_ready(runs);
+}
+
+// The loops over runs and partitions fold away here.
+[[gnu::flatten]] void mark_ready(const UserRequest& request, int partition) {
+    const Run run{partition, 1};
+    mark_ready(request, {&run, 1});
 }
 
 bool has_arrived(const UserRequest& request, int partition) {

@@ -27,6 +27,7 @@ UserRequest make_receive(Comm& comm, const Buffer& buffer, int partitions, int s
 
 // Any number of threads may call these on one request at once. If mark_ready throws, it has sent nothing.
 void mark_ready(const UserRequest& request, std::span<const Run> runs);
+void mark_ready(const UserRequest& request, int partition);
 // Looks only at what has arrived: combine it with device::poll().
 bool has_arrived(const UserRequest& request, int partition);
 

@@ -7,21 +7,24 @@
 namespace methane::device {
 namespace {
 
+constexpr Count cache = 32 * mebibyte;
+
 // A made-up machine on which each way takes a fixed time.
 struct Machine {
     std::map<Way, int> run(int messages, const std::map<Way, Clock::duration>& times,
                            bool kernel_copy_allowed = true) {
         std::map<Way, int> uses;
         for (int message = 0; message < messages; ++message) {
-            const Way way = chooser.begin(mebibyte, kernel_copy_allowed, now);
+            const Way way = chooser.begin(size, kernel_copy_allowed, now);
             chooser.end(now += times.at(way));
             ++uses[way];
         }
         return uses;
     }
 
-    WayChooser chooser{false};
-    Clock::time_point now;
+    Count size = mebibyte;
+    WayChooser chooser{false, cache};
+    Clock::time_point now{};
 };
 
 const std::map<Way, Clock::duration> near = {
@@ -62,11 +65,18 @@ TEST(WayChooser, AWayThatWasSlowWhileColdGetsAnotherChanceSoon) {
 TEST(WayChooser, ANewSizeStartsWithTheBestWayOfTheLast) {
     Machine machine;
     machine.run(100, far);
-    EXPECT_EQ(machine.chooser.begin(16 * mebibyte, true, machine.now), Way::kernel_copy);
+    EXPECT_EQ(machine.chooser.begin(4 * mebibyte, true, machine.now), Way::kernel_copy);
+}
+
+TEST(WayChooser, WhatOverflowsTheCacheIsCopiedOnceUntilTwoCopiesProveFaster) {
+    Machine machine{.size = cache};
+    EXPECT_EQ(machine.run(12, near)[Way::kernel_copy], 12);
+    EXPECT_GT(machine.run(100, near)[Way::packets], 80);
+    EXPECT_EQ(Machine{.size = cache}.run(100, far, false)[Way::kernel_copy], 0);
 }
 
 TEST(WayChooser, AnExchangeIsJudgedByWhenBothDirectionsEnd) {
-    WayChooser chooser{false};
+    WayChooser chooser{false, cache};
     Clock::time_point now;
     EXPECT_FALSE(chooser.join(mebibyte, Way::packets));
     int by_packets = 0;
@@ -81,7 +91,7 @@ TEST(WayChooser, AnExchangeIsJudgedByWhenBothDirectionsEnd) {
 }
 
 TEST(WayChooser, OneSideOfAnExchangeFollowsTheOther) {
-    WayChooser follower(true);
+    WayChooser follower(true, cache);
     follower.begin(mebibyte, true, {});
     follower.join(mebibyte, Way::kernel_copy);
     follower.end({});
