@@ -2,6 +2,7 @@ libcore_la_SOURCES += \
     src/device/abandoned.cpp src/device/abandoned.hpp \
     src/device/activities.cpp src/device/activities.hpp src/device/activity.hpp \
     src/device/annex.cpp \
+    src/device/answer_forecast.hpp \
     src/device/burst_forecast.hpp \
     src/device/census.cpp src/device/census.hpp \
     src/device/checkpoint.cpp src/device/checkpoint.hpp \

@@ -4,6 +4,7 @@
 
 #include <thread>
 
+#include "device/answer_forecast.hpp"
 #include "device/device.hpp"
 
 namespace methane::device {
@@ -106,7 +107,10 @@ void admit_threads() {
 }
 
 Waiter::Waiter(Vci* vci)
-    : vci_(vci), took_over_(the_device().helper.take_over()), spins_left_(spin_count()) {}
+    : vci_(vci), took_over_(the_device().helper.take_over()), spins_left_(spin_count()) {
+    is_forecast_ = spins_left_ > 0 && answer_forecast.applies();
+    for (int pauses = is_forecast_ ? answer_forecast.pauses() : 0; pauses > 0; --pauses) cpu_relax();
+}
 
 void Waiter::leave() {
     if (is_blocked_) blocked_waiters.fetch_sub(1, std::memory_order_relaxed);
@@ -126,6 +130,7 @@ void Waiter::start_over() {
             return start_over();
         if (the_device().junctions.any()) the_device().junctions.look_for_lost_peers();
     } else if (poll_once(vci_)) {
+        if (std::exchange(is_forecast_, false)) answer_forecast.note_empty_polls(spin_count() - spins_left_);
         start_over();
     } else if (spins_left_ > 0) {
         --spins_left_;

@@ -9,6 +9,7 @@
 #include <cstring>
 #include <memory>
 #include <span>
+#include <utility>
 
 #include "shm/chunks.hpp"
 #include "shm/machine.hpp"
@@ -18,8 +19,13 @@ namespace methane::shm {
 inline constexpr std::size_t header_size = 16;
 // A few lines travel fastest when the reader polls them along with their cell. More do through a chunk.
 inline constexpr std::size_t longest_without_chunk = 6 * cache_line;
+// In a stream no chunk comes back warm, and prefetchers can follow the data area.
+inline constexpr std::size_t longest_streamed_without_chunk = 22 * cache_line;
 // Up to here the wait for a record's lines outweighs the copy, so they are all asked for at once.
 inline constexpr std::size_t longest_prefetch = 16 * 1024;
+
+// Two processes that send each other no more than this at a time are taking turns. More are a stream.
+inline constexpr std::uint32_t records_in_a_turn = 2;
 
 struct alignas(cache_line) Cell {
     static constexpr std::size_t capacity = 40;
@@ -105,7 +111,7 @@ public:
     std::byte* claim(std::size_t size, const std::byte* source = nullptr) {
         if (count_ == count_limit_ && !reclaim()) return nullptr;
         if (size <= Cell::capacity) return next_cell().payload;
-        return size <= longest_without_chunk ? claim_data(size) : claim_long(size, source);
+        return size <= longest_in_data_area() ? claim_data(size) : claim_long(size, source);
     }
 
     // Follows the claim of a long payload.
@@ -122,22 +128,22 @@ public:
         cell.kind_and_size = static_cast<std::uint32_t>(size) << 8 | kind;
         cell.stamp.store(++count_, std::memory_order_release);
 
-        // In a stream, this saves waiting for each line to be taken from the reader's cache in turn.
+        // The next records then need not wait for their lines to be taken from the reader's cache.
         prefetch_for_writing(&cells_[(count_ + 4) & cell_mask_]);
 
+        prefetch_data(size);
         std::atomic_signal_fence(std::memory_order_seq_cst);
         if (!control_->watched.load(std::memory_order_relaxed)) [[unlikely]]
             knock();
         machine_->doorbell().ring_if_wanted(other_->button);
     }
 
-    // Starts to fetch the lines that a record of this size would take, except those of a chunk.
-    void prepare_for(std::size_t size) const {
+    // For an answer to a record of this size: starts to fetch the lines that it would take, except a chunk's.
+    void prepare_for(std::size_t size) {
         if (!is_open()) return;
+        start_of_turn_ = count_;
         prefetch_for_writing(&next_cell());
-        if (size <= Cell::capacity || size > longest_without_chunk) return;
-        for (std::size_t at = 0; at < size; at += cache_line)
-            prefetch_for_writing(data_ + ((data_end_ + at) & data_mask_));
+        prefetch_data(size);
     }
     std::uint32_t records_written() const { return count_; }
     bool is_drained() const {
@@ -147,6 +153,14 @@ public:
     ChunkStock chunks;
 
 private:
+    std::size_t longest_in_data_area() const {
+        return count_ - start_of_turn_ > records_in_a_turn ? longest_streamed_without_chunk : longest_without_chunk;
+    }
+    [[gnu::always_inline]] void prefetch_data(std::size_t size) const {
+        if (size <= Cell::capacity || size > longest_in_data_area()) return;
+        for (std::size_t at = 0; at < size; at += cache_line)
+            prefetch_for_writing(data_ + ((data_end_ + at) & data_mask_));
+    }
     bool reclaim();
     void knock();
     std::byte* claim_long(std::size_t size, const std::byte* source);
@@ -167,7 +181,7 @@ private:
     std::uint32_t count_limit_ = 0, window_ = 0;  // so many records may be unread
     // Positions in the data area only grow (and wrap), and are masked to give offsets.
     std::uint32_t data_end_ = 0, data_freed_ = 0, data_mask_ = 0;
-    std::uint32_t claimed_offset_ = 0;
+    std::uint32_t claimed_offset_ = 0, start_of_turn_ = 0;
     Chunk claimed_chunk_ = 0;
     std::unique_ptr<std::uint32_t[]> data_ends_;  // by cell
     int reader_inbox_ = 0;
@@ -209,18 +223,19 @@ public:
     // While two processes take turns, the next records tend to be like the last. Polling their lines too
     // saves fetching one after the other. In a stream it would only take lines away from the writer.
     void expect_more_like(const Record& last, const RingWriter& answers) {
-        if (answers_seen_ != answers.records_written()) taken_before_turn_ = taken_at_release_;
+        if (answers_seen_ != answers.records_written())
+            expects_two_ = taken_at_release_ - std::exchange(taken_before_turn_, taken_at_release_) > 1;
         answers_seen_ = answers.records_written();
         const std::size_t size = last.payload.size();
         const bool is_likely = size > Cell::capacity && size <= longest_without_chunk &&
                                count_ - taken_before_turn_ <= records_in_a_turn;
-        expected_ = is_likely ? std::span(last.payload.data() + room_for(size), records_in_a_turn * size)
+        expected_ = is_likely ? std::span(last.payload.data() + room_for(size), (expects_two_ ? room_for(size) : 0) + size)
                               : std::span<const std::byte>();
     }
     // g++ would drop a call that only prefetches.
     [[gnu::always_inline]] void fetch_expected_lines() const {
         if (expected_.empty()) return;
-        __builtin_prefetch(&cells_[(count_ + 1) & cell_mask_]);
+        if (expects_two_) __builtin_prefetch(&cells_[(count_ + 1) & cell_mask_]);
         for (std::size_t at = 0; at < expected_.size(); at += cache_line) __builtin_prefetch(&expected_[at]);
     }
 
@@ -234,9 +249,8 @@ public:
     std::uint32_t records_taken() const { return count_; }
 
 private:
-    static constexpr std::uint32_t records_in_a_turn = 2;
-
     std::span<const std::byte> expected_;
+    bool expects_two_ = false;
     std::uint32_t answers_seen_ = 0, taken_at_release_ = 0, taken_before_turn_ = 0;
 };
 
