@@ -108,8 +108,7 @@ void admit_threads() {
 
 Waiter::Waiter(Vci* vci)
     : vci_(vci), took_over_(the_device().helper.take_over()), spins_left_(spin_count()) {
-    is_forecast_ = spins_left_ > 0 && answer_forecast.applies();
-    for (int pauses = is_forecast_ ? answer_forecast.pauses() : 0; pauses > 0; --pauses) cpu_relax();
+    has_paused_ = spins_left_ > 0 && ring_forecast.pause();
 }
 
 void Waiter::leave() {
@@ -130,7 +129,7 @@ void Waiter::start_over() {
             return start_over();
         if (the_device().junctions.any()) the_device().junctions.look_for_lost_peers();
     } else if (poll_once(vci_)) {
-        if (std::exchange(is_forecast_, false)) answer_forecast.note_empty_polls(spin_count() - spins_left_);
+        if (std::exchange(has_paused_, false)) ring_forecast.note_empty_polls(spin_count() - spins_left_);
         start_over();
     } else if (spins_left_ > 0) {
         --spins_left_;

@@ -39,7 +39,7 @@ private:
     Vci* vci_;
     bool took_over_;
     bool is_blocked_ = false;
-    bool is_forecast_ = false;  // until the first thing happens
+    bool has_paused_ = false;  // for an answer, and nothing has happened since
     int spins_left_ = 0;
     Clock::time_point yielding_until_;
     Sleep* sleep_ = nullptr;  // owned

@@ -277,7 +277,7 @@ Send* begin_send(Team& team, const ConstBuffer& data, Address to, SendMode mode,
     if (peer.is_self && is_plain && peer.sends.empty() && peer.ring.is_drained() &&
         try_to_hand_over(peer, envelope, data)) [[unlikely]]
         return nullptr;
-    if (peer.is_local) answer_forecast.note_send();
+    if (peer.is_local) ring_forecast.note_send();
     if (is_plain && peer.is_local && try_at_once(peer, data, envelope)) [[likely]]
         return nullptr;
     const Outgoing message{data, envelope, mode, observer, is_unattended, label};

@@ -10,7 +10,6 @@ libcore_la_SOURCES += \
     src/coll/node/packing.hpp \
     src/coll/node/pair.hpp \
     src/coll/node/pair_memory.hpp \
-    src/coll/node/poll_delay.hpp \
     src/coll/node/post_and_read.hpp \
     src/coll/node/post_checker.cpp src/coll/node/post_checker.hpp \
     src/coll/node/reducing.cpp \

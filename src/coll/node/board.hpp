@@ -11,10 +11,10 @@
 #include "coll/node/arena.hpp"
 #include "coll/node/packing.hpp"
 #include "coll/node/pair_memory.hpp"
-#include "coll/node/poll_delay.hpp"
 #include "coll/node/post_checker.hpp"
 #include "coll/schedules/ranks.hpp"
 #include "coll/view.hpp"
+#include "device/answer_forecast.hpp"
 #include "device/payload_access.hpp"
 
 namespace methane::coll::node {
@@ -165,11 +165,7 @@ public:
     void note_all_finished(Step step) { all_finished_ = std::max(all_finished_, step); }
 
     // Spins for about as long as a peer in the same call takes to answer. Returns whether that was enough.
-    bool wait_briefly(Awaited awaited, int spins) const {
-        if (is_crowded_) return awaited();
-        for (; spins > 0 && !awaited(); --spins) cpu_relax();
-        return spins > 0;
-    }
+    bool wait_briefly(Awaited awaited, int spins) const { return empty_polls(awaited, spins) < spins; }
     // For blocking calls. It throws if the team is revoked.
     void wait(Awaited awaited) const {
         constexpr int spins = 128;  // a few microseconds, in which nothing else makes progress
@@ -179,6 +175,13 @@ public:
 private:
     friend class Pair;
 
+    // `most` if the wait is not over.
+    int empty_polls(Awaited awaited, int most) const {
+        if (is_crowded_) return awaited() ? 0 : most;
+        int polls = 0;
+        for (; polls < most && !awaited(); ++polls) cpu_relax();
+        return polls;
+    }
     void pass_pair_cells(bool posts, bool reads) {
         opening_step_ = next_step_;
         opening_cells_ = pair_cells_.pass(posts, reads);
@@ -219,7 +222,7 @@ private:
     Step opening_step_ = 0;  // the first of a pair's latest call
     PairCells::Passed opening_cells_;
     std::optional<CallNumber> call_left_by_shortcut_;
-    PollDelay poll_delay_;
+    device::AnswerForecast forecast_;
 };
 
 }  // namespace methane::coll::node

@@ -107,7 +107,7 @@ private:
         // An op that runs ahead through a long post takes its lines from a rank that is still writing them.
         const bool may_guess = !posts || !fold.op || expected <= 2 * kibibyte;
         std::byte* const likely_place = may_guess ? board_.pair_buffers_.last_given() : nullptr;
-        if (posts) post(step, outgoing, sent, reads);
+        if (posts) post(step, outgoing, sent);
         if (own.sent.count > 0) copy_whole(own.sent, own.room);
         if (reads && !read(step, incoming, expected, fold, likely_place)) [[unlikely]] {
             board_.call_left_by_shortcut_ = call_.number;
@@ -117,23 +117,23 @@ private:
         return true;
     }
 
-    [[gnu::always_inline]] void post(Step step, const ConstBuffer& data, Count bytes, bool is_exchange) {
+    [[gnu::always_inline]] void post(Step step, const ConstBuffer& data, Count bytes) {
         Cell* const passed = board_.opening_cells_.own;
         Cell& cell = passed ? *passed : board_.cell_in_seat(me_, step);
         const Post post{board_.claim(cell, step, bytes, true), bytes};
         board_.fill(post.data, data, 0, bytes);
         board_.publish(cell, step, post, {other(), 1});
-        if (passed && bytes > Cell::capacity && !board_.is_crowded_)
-            board_.poll_delay_.start(is_exchange, board_.seats_[other()].finished);
+        if (!board_.is_crowded_) board_.forecast_.note_send();
     }
 
     [[gnu::always_inline]] bool read(Step step, const Buffer& room, Count bytes, Fold fold,
                                      std::byte* likely_place) {
         Cell* const passed = board_.opening_cells_.others;
         Cell& cell = passed ? *passed : board_.cell_in_seat(other(), step);
-        if (bytes > Cell::capacity) board_.poll_delay_.wait();
-        if (!board_.wait_briefly({&cell.step, step}, spins_before_suspending)) return false;
-        if (!board_.posts_.agrees_with(cell)) return false;
+        const bool has_paused = board_.forecast_.pause();
+        const int polls = board_.empty_polls({&cell.step, step}, spins_before_suspending);
+        if (has_paused) board_.forecast_.note_empty_polls(polls);
+        if (polls == spins_before_suspending || !board_.posts_.agrees_with(cell)) return false;
         const Post post =
             guessing(board_.post_in(cell), {bytes > Cell::capacity ? likely_place : cell.payload, bytes});
         if (post.part_bytes != bytes) return false;

@@ -1,6 +1,7 @@
 check_PROGRAMS += test/unit/device_test
 TESTS += test/unit/device_test
 test_unit_device_test_SOURCES = \
+    test/unit/device/answer_forecast_test.cpp \
     test/unit/device/burst_forecast_test.cpp \
     test/unit/device/matching_test.cpp \
     test/unit/device/process_map_test.cpp \
