@@ -55,16 +55,13 @@ constexpr Rule rules[] = {
      .use = "slots:segment=128K",
      .ranks = two,
      .bytes = at_least(128 * kibibyte)},
-    {.collectives = {bcast, reduce, allgather, allgatherv, alltoall},
-     .use = "slots:segment=128K",
-     .ranks = two,
-     .bytes = at_least(512 * kibibyte)},
-    {.collectives = {alltoallv, alltoallw}, .use = "slots:segment=128K", .ranks = two},
+    {.collectives = {bcast, reduce}, .use = "slots:segment=128K", .ranks = two, .bytes = at_least(512 * kibibyte)},
+    {.collectives = {allgather, allgatherv, alltoall, alltoallv, alltoallw}, .use = "slots:segment=128K", .ranks = two},
     {.collectives = {bcast, allgather, allgatherv, reduce, reduce_scatter, reduce_scatter_block},
      .use = "slots"},
 
     // A long block with one reader is better off as a message, which can be copied just once.
-    {.collectives = {gather, scatter, alltoall}, .use = "slots", .ranks = two},
+    {.collectives = {gather, scatter}, .use = "slots", .ranks = two},
     {.collectives = {gather, scatter, alltoall}, .use = "slots", .bytes = at_most(32 * kibibyte)},
     {.collectives = {gatherv, scatterv, neighbor_allgather, neighbor_allgatherv}, .use = "slots"},
     // Among many ranks these are mostly sparse, and messages leave the empty blocks out.
