@@ -30,7 +30,7 @@ public:
     // The delay settles where about one answer in ten is narrowly missed. If they come too late or too
     // unsteadily for that, it is dropped for a while.
     void note_empty_polls(int polls) {
-        constexpr int polls_of_a_narrow_miss = 20, steps_per_miss = 8, most_pauses = 14, rest = 2048;
+        constexpr int steps_per_miss = 8, most_pauses = 14, rest = 2048;
         if (polls == 0 || polls > polls_of_a_narrow_miss) {
             delay_ = std::max(delay_ - 1, 0);
         } else if ((delay_ += steps_per_miss) > most_pauses * steps_per_pause) {
@@ -39,7 +39,18 @@ public:
         }
     }
 
+    // Both of those around a short spin. Returns whether the answer is there.
+    template <typename Condition>
+    [[gnu::always_inline]] bool spin_until(const Condition& is_there) {
+        const bool has_paused = pause();
+        int polls = 0;
+        for (; polls <= polls_of_a_narrow_miss && !is_there(); ++polls) cpu_relax();
+        if (has_paused) note_empty_polls(polls);
+        return polls <= polls_of_a_narrow_miss;
+    }
+
 private:
+    static constexpr int polls_of_a_narrow_miss = 23;
     static constexpr int steps_per_pause = 64;
 
     bool has_sent_ = false;

@@ -157,9 +157,14 @@ void Window::barrier() {
         for (const device::ProcessId process : neighbors_) device::wake(process);
         return;
     }
+    const auto all_have_come = [&] { return arrivals.load(std::memory_order_acquire) >= all; };
+    if (!messenger_ && !device::is_crowded(*team_)) {
+        barrier_forecast_.note_send();
+        if (barrier_forecast_.spin_until(all_have_come)) return poll_now_and_then();
+    }
     const device::Purpose purpose(
         [this](device::Explanation& explanation) { explanation.collective(*team_, "barrier", ""); });
-    device::wait_until(&team_->vci(), [&] { return arrivals.load(std::memory_order_acquire) >= all; });
+    device::wait_until(&team_->vci(), all_have_come);
 }
 
 void Window::fence(unsigned assertions) {

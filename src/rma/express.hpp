@@ -8,6 +8,7 @@
 #include <optional>
 
 #include "base/cpu.hpp"
+#include "device/answer_forecast.hpp"
 #include "rma/protocol.hpp"
 
 namespace methane::rma {
@@ -42,6 +43,11 @@ public:
         own_->body_size = static_cast<std::uint32_t>(size);
         own_->addressee.store(target + 1, std::memory_order_release);
         awaited_.store(target, std::memory_order_relaxed);
+        answer_forecast_.note_send();
+    }
+    // For a moment, and only while this rank has nothing to serve itself.
+    void spin_for_answer() {
+        if (!is_watching()) answer_forecast_.spin_until([this] { return own_->addressee.load(std::memory_order_relaxed) == 0; });
     }
     // This alone may be called without the owner's lock.
     bool awaits(int target) const { return awaited_.load(std::memory_order_relaxed) == target; }
@@ -65,13 +71,19 @@ public:
         slot.body_size = static_cast<std::uint32_t>(body.size());
         copy_bytes(slot.body, body.data(), body.size());
         slot.addressee.store(0, std::memory_order_release);
+        if (awaited_ == nobody) request_forecast_.note_send();
     }
 
     int watched() const { return watched_; }
     bool is_watching() const { return watched_ != nobody; }
     void note_request(int origin) {
         if (!is_watching() && own_ && slots_[origin] && origin != rank_) watch(origin);
-        if (origin == watched_) looks_left_ = looks_after_request;
+        if (origin != watched_) return;
+        if (std::exchange(has_paused_, false)) request_forecast_.note_empty_polls(looks_after_request - looks_left_);
+        looks_left_ = looks_after_request;
+    }
+    void pause_before_look() {
+        if (awaited_ == nobody) has_paused_ |= request_forecast_.pause();
     }
     void note_empty_look() {
         if (is_watching() && --looks_left_ == 0) watch(nobody);
@@ -95,6 +107,8 @@ private:
     std::vector<Slot*> slots_;
     std::atomic<int> awaited_{nobody};
     int watched_ = nobody, looks_left_ = 0;
+    device::AnswerForecast answer_forecast_, request_forecast_;
+    bool has_paused_ = false;
 };
 
 }  // namespace methane::rma

@@ -25,7 +25,8 @@ Messenger::Messenger(device::Team& team, const Exposure& exposure, Control& cont
       express_(team.rank(), std::move(slots)),
       server_(mailbox_, express_, exposure, control, neighbors),
       links_(team.size()),
-      targets_check_(targets_check) {}
+      targets_check_(targets_check),
+      is_crowded_(device::is_crowded(team)) {}
 
 // Sending
 
@@ -68,8 +69,9 @@ std::byte* Messenger::draft_express(int rank, std::size_t size) {
 std::uint64_t Messenger::hurry_express(int rank) {
     device::Waiter waiter(&mailbox_.team().vci());
     for (int looks = 0;; ++looks, waiter.start_over()) {
-        waiter.step();
+        if (looks > 0) waiter.step();
         const Guard guard(lock_);
+        if (looks == 0 && !is_crowded_) express_.spin_for_answer();
         collect_express();
         if (!express_.awaits(rank)) return 0;
         if (looks < looks_before_ping) continue;
@@ -362,6 +364,7 @@ device::Activity::State Messenger::handle_messages() {
         return State::finished;
     }
 
+    express_.pause_before_look();
     int handled = serve_express(express_.watched()) ? 1 : 0;
     if (handled == 0) express_.note_empty_look();
     for (; handled < most_messages && !is_receiving(); ++handled) {

@@ -100,7 +100,7 @@ private:
     Server server_;
     std::vector<Link> links_;
     std::vector<Stretch> stretches_;
-    const bool targets_check_;
+    const bool targets_check_, is_crowded_;
     std::uint64_t last_express_mark_ = 0;
 
     // The target whose answer in the slot a user's request waits for.

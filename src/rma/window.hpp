@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "base/pool.hpp"
+#include "device/answer_forecast.hpp"
 #include "device/team.hpp"
 #include "rma/access.hpp"
 #include "rma/control.hpp"
@@ -249,6 +250,7 @@ private:
     SpinLock epoch_lock_;  // for changes of the epoch by threads that lock different ranks
     int locks_ = 0;
     std::uint64_t expected_arrivals_ = 0;
+    device::AnswerForecast barrier_forecast_;
     Hold hold_on_all_ = Hold::none;
     PooledVector<int> started_, origins_in_line_;
     std::optional<PooledVector<device::RequestPtr>> completions_;  // during an exposure epoch

@@ -165,7 +165,11 @@ public:
     void note_all_finished(Step step) { all_finished_ = std::max(all_finished_, step); }
 
     // Spins for about as long as a peer in the same call takes to answer. Returns whether that was enough.
-    bool wait_briefly(Awaited awaited, int spins) const { return empty_polls(awaited, spins) < spins; }
+    bool wait_briefly(Awaited awaited, int spins) const {
+        if (is_crowded_) return awaited();
+        for (; spins > 0 && !awaited(); --spins) cpu_relax();
+        return spins > 0;
+    }
     // For blocking calls. It throws if the team is revoked.
     void wait(Awaited awaited) const {
         constexpr int spins = 128;  // a few microseconds, in which nothing else makes progress
@@ -175,13 +179,6 @@ public:
 private:
     friend class Pair;
 
-    // `most` if the wait is not over.
-    int empty_polls(Awaited awaited, int most) const {
-        if (is_crowded_) return awaited() ? 0 : most;
-        int polls = 0;
-        for (; polls < most && !awaited(); ++polls) cpu_relax();
-        return polls;
-    }
     void pass_pair_cells(bool posts, bool reads) {
         opening_step_ = next_step_;
         opening_cells_ = pair_cells_.pass(posts, reads);

@@ -123,17 +123,16 @@ private:
         const Post post{board_.claim(cell, step, bytes, true), bytes};
         board_.fill(post.data, data, 0, bytes);
         board_.publish(cell, step, post, {other(), 1});
-        if (!board_.is_crowded_) board_.forecast_.note_send();
+        board_.forecast_.note_send();
     }
 
     [[gnu::always_inline]] bool read(Step step, const Buffer& room, Count bytes, Fold fold,
                                      std::byte* likely_place) {
         Cell* const passed = board_.opening_cells_.others;
         Cell& cell = passed ? *passed : board_.cell_in_seat(other(), step);
-        const bool has_paused = board_.forecast_.pause();
-        const int polls = board_.empty_polls({&cell.step, step}, spins_before_suspending);
-        if (has_paused) board_.forecast_.note_empty_polls(polls);
-        if (polls == spins_before_suspending || !board_.posts_.agrees_with(cell)) return false;
+        const Awaited is_posted{&cell.step, step};
+        if (!(board_.is_crowded_ ? is_posted() : board_.forecast_.spin_until(is_posted))) return false;
+        if (!board_.posts_.agrees_with(cell)) return false;
         const Post post =
             guessing(board_.post_in(cell), {bytes > Cell::capacity ? likely_place : cell.payload, bytes});
         if (post.part_bytes != bytes) return false;
