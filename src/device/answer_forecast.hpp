@@ -58,6 +58,7 @@ private:
 };
 
 // For what this thread sends through rings.
-[[gnu::visibility("hidden"), gnu::tls_model("initial-exec")]] inline constinit thread_local AnswerForecast ring_forecast;
+[[gnu::visibility("hidden"),
+  gnu::tls_model("initial-exec")]] inline constinit thread_local AnswerForecast ring_forecast;
 
 }  // namespace methane::device

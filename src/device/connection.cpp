@@ -87,14 +87,17 @@ Count Connection::longest_loan(const Send& send) const {
 
 Count Connection::lead_in(const std::byte* data) {
     const std::size_t to_safety = (safe_offset - offset_in_page(data)) % small_page;
-    return to_safety > safe_offset / 2 && to_safety <= safe_offset + cache_line ? static_cast<Count>(to_safety) : 0;
+    return to_safety > safe_offset / 2 && to_safety <= safe_offset + cache_line
+               ? static_cast<Count>(to_safety)
+               : 0;
 }
 
 bool Connection::lend(PacketKind kind, std::span<const std::byte> header, netmod::Bytes payload, Send& send) {
     if (frame_ && frame_size() + most_packet_overhead > netmod::longest_head) flush();
     std::byte* const room = claim(0);
     if (!room) return false;
-    const std::size_t offset = offset_in_page(payload.data()), head = std::max(frame_size(), offset + cache_line);
+    const std::size_t offset = offset_in_page(payload.data()),
+                      head = std::max(frame_size(), offset + cache_line);
     const std::size_t padding = offset <= safe_offset ? head - frame_size() : 0;
     std::memset(room, 0, padding);
     append(kind, header.data(), padding, true);

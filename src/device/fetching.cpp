@@ -11,6 +11,8 @@ namespace {
 
 using Bytes = std::span<const std::byte>;
 
+constexpr Count shortest_direct = 64 * kibibyte;  // shorter ones are here only for want of credit
+
 void tell_settled(Peer& peer, const Offer& offer, Count amount) {
     peer.tell(PacketKind::settled, Reference{.send = offer.send, .amount = amount});
 }
@@ -27,13 +29,13 @@ void ask(Receive& receive, const Offer& offer, Count start, Count size, Way way,
               std::span(payload).first(sizeof want + ticket.size()));
 }
 
-// Both cores copy. Each always takes the same half, which then tends to stay in its cache.
-void fetch_through_kernel(Receive& receive, const Offer& offer) {
+// Both cores copy. In an exchange each takes a whole message, into its own cache. Otherwise each always takes
+// the same half, which then tends to stay in its cache.
+void fetch_through_kernel(Receive& receive, const Offer& offer, bool is_exchange) {
     Peer& peer = *receive.peer;
-    const Count size = receive.unsettled, middle = size / 2;
-    const bool takes_first = !peer.comes_first;
-    const Count own_start = takes_first ? 0 : middle, own_size = takes_first ? middle : size - middle;
-    ask(receive, offer, takes_first ? middle : 0, size - own_size, Way::kernel_copy);
+    const Count size = receive.unsettled, own_size = is_exchange ? size : size / 2;
+    const Count own_start = peer.comes_first ? size - own_size : 0;
+    if (!is_exchange) ask(receive, offer, peer.comes_first ? 0 : own_size, size - own_size, Way::kernel_copy);
     const std::span own_half(receive.buffer.data() + own_start, own_size);
     if (!read_from_process(peer.process, offer.address + own_start, own_half))
         return ask(receive, offer, own_start, own_size, Way::packets);
@@ -41,15 +43,31 @@ void fetch_through_kernel(Receive& receive, const Offer& offer) {
     receive.settle(own_size);
 }
 
+// Returns whether long messages are on their way to the peer. It will not ask for those if it takes them
+// whole, so they join the batch here.
+bool join_messages_going_back(Peer& peer) {
+    bool is_exchange = false;
+    for (const TransferId id : peer.latest_offers) {
+        Send* const send = peer.vci.ids.send_if_any(id, peer);
+        if (!send || send->unsettled < shortest_direct) continue;
+        if (!send->is_timed) send->is_timed = peer.way_chooser->join(send->unsettled);
+        is_exchange = true;
+    }
+    return is_exchange;
+}
+
 void fetch_locally(Receive& receive, const Offer& offer) {
     Peer& peer = *receive.peer;
     shm::note_long_copy({receive.buffer.data(), static_cast<std::size_t>(receive.unsettled)});
-    if (!peer.way_chooser) peer.way_chooser = std::make_unique<WayChooser>(peer.comes_first, shared_cache_bytes());
+    if (!peer.way_chooser)
+        peer.way_chooser = std::make_unique<WayChooser>(peer.comes_first, shared_cache_bytes());
     const Way way =
         peer.way_chooser->begin(receive.unsettled, can_copy_through_kernel(peer.process), Clock::now());
     receive.is_timed = true;
-    if (way == Way::kernel_copy) return fetch_through_kernel(receive, offer);
-    ask(receive, offer, 0, receive.unsettled, way);
+    if (way != Way::kernel_copy) return ask(receive, offer, 0, receive.unsettled, way);
+    const bool is_exchange = join_messages_going_back(peer);
+    if (is_exchange) peer.way_chooser->waive_surcharge();
+    fetch_through_kernel(receive, offer, is_exchange);
 }
 
 void fetch_as_payload(Receive& receive, const Offer& offer) {
@@ -62,10 +80,7 @@ void fetch_as_payload(Receive& receive, const Offer& offer) {
     ask(receive, offer, 0, size, Way::netmod_payload, std::span(ticket.bytes, ticket.size));
 }
 
-}  // namespace
-
 void fetch(Receive& receive, const Offer& offer) {
-    constexpr Count shortest_direct = 64 * kibibyte;  // shorter ones are here only for want of credit
     Peer& peer = *receive.peer;
     const Count size = receive.unsettled = receive.status_.bytes;
     if (size < offer.size) tell_settled(peer, offer, offer.size - size);
@@ -83,6 +98,24 @@ void fetch(Receive& receive, const Offer& offer) {
     } else {
         ask(receive, offer, 0, size, Way::packets);
     }
+}
+
+}  // namespace
+
+void fetch_or_postpone(Receive& receive, const Offer& offer) {
+    Peer& peer = *receive.peer;
+    if (!receive.is_background_work || !peer.way_chooser || !peer.way_chooser->expects_exchange())
+        return fetch(receive, offer);
+    peer.vci.ids.id_of(receive);  // lists it as under way
+    peer.fetches.emplace_back(&receive, offer);
+    peer.note_backlog();
+}
+
+bool fetch_postponed(Peer& peer) {
+    if (peer.fetches.empty()) return false;
+    for (const auto& [receive, offer] : peer.fetches) fetch(*receive, offer);
+    peer.fetches.clear();
+    return true;
 }
 
 }  // namespace methane::device

@@ -21,7 +21,7 @@ Network::Network(Vci& vci, const netmod::Netmod& its_table)
       vci_(vci) {
     constexpr std::size_t longest_frame = 256 * kibibyte;
     limits.active_message = std::min(limits.active_message, longest_frame);
-    if (!table.send_split) limits.tail = 0;
+    if (!table.send_split || limits.active_message < netmod::longest_head) limits.tail = 0;
 }
 
 Network::~Network() { table.close_worker(worker); }

@@ -11,7 +11,8 @@
 
 namespace methane::device {
 
-// For memory whose lines its last reader may still hold. Stores that bypass the cache need not wait for those.
+// For memory whose lines its last reader may still hold. Stores that bypass the cache need not wait for
+// those.
 class PayloadWriter {
 public:
     static constexpr Count shortest = 3 * kibibyte;
@@ -27,8 +28,8 @@ private:
     unsigned writes_ = 0;
 };
 
-// For data with gaps. The pack engine's loads run too little ahead to hide the wait for a distant core's lines;
-// but asking for a near one's only holds them up.
+// For data with gaps. The pack engine's loads run too little ahead to hide the wait for a distant core's
+// lines; but asking for a near one's only holds them up.
 class PayloadReader {
 public:
     void unpack(const Buffer& buffer, Count offset, std::span<const std::byte> bytes);

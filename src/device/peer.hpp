@@ -3,8 +3,8 @@
 #include <list>
 #include <unordered_map>
 
-#include "device/payload_access.hpp"
 #include "device/network.hpp"
+#include "device/payload_access.hpp"
 #include "device/process.hpp"
 #include "device/transfer.hpp"
 #include "device/way_chooser.hpp"
@@ -56,7 +56,9 @@ public:
     }
     void tell_what_waits();
     bool has_notices() const { return !notices_.empty(); }
-    bool has_backlog() const { return has_notices() || !sends.empty() || !ranges.empty(); }
+    bool has_backlog() const {
+        return has_notices() || !sends.empty() || !ranges.empty() || !fetches.empty();
+    }
     // Has progress come back to this peer until nothing waits for the link.
     void note_backlog();
 
@@ -91,6 +93,9 @@ public:
     };
     std::list<Range> ranges;
 
+    // Receives that have matched its offers, and are left to the next poll.
+    std::vector<std::pair<Receive*, Offer>> fetches;
+
     // Where the peer's `pushed` packets go: to one of the two, or nowhere if the message was retracted.
     struct Push {
         Receive* receive = nullptr;
@@ -98,6 +103,9 @@ public:
         Count received = 0, size = 0;
     } push;
 
+    // The latest sends whose data the peer has to fetch. Their ids may have been reused since.
+    std::array<TransferId, 8> latest_offers{};
+    unsigned offers_made = 0;
     std::unique_ptr<WayChooser> way_chooser;
     PayloadWriter payload_writer;
     PayloadReader payload_reader;

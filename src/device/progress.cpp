@@ -106,8 +106,7 @@ void admit_threads() {
     if (took_over) helper.hand_back();
 }
 
-Waiter::Waiter(Vci* vci)
-    : vci_(vci), took_over_(the_device().helper.take_over()), spins_left_(spin_count()) {
+Waiter::Waiter(Vci* vci) : vci_(vci), took_over_(the_device().helper.take_over()), spins_left_(spin_count()) {
     has_paused_ = spins_left_ > 0 && ring_forecast.pause();
 }
 

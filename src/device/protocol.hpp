@@ -19,8 +19,12 @@ bool try_to_hand_over(Peer& self, const Envelope& envelope, const ConstBuffer& d
 // Those from the processes with ids from `first` up to `end`.
 void drop_unexpected_messages(Vci& vci, ProcessId first = 0, ProcessId end = INT32_MAX);
 
-// For a receive that has matched an offer whose data stays with the sender.
-void fetch(Receive& receive, const Offer& offer);
+// For a receive that has matched an offer whose data stays with the sender. In an exchange, a nonblocking one
+// is left to the next poll: the application may have yet to start the sends that keep the peer busy
+// meanwhile.
+void fetch_or_postpone(Receive& receive, const Offer& offer);
+// Returns whether there were any.
+bool fetch_postponed(Peer& peer);
 
 // Sends what waits for the peer's link, until that is full. Returns whether it sent anything.
 bool send_backlog(Peer& peer);

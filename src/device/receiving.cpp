@@ -121,7 +121,7 @@ void store(Receive& receive, Count offset, Bytes bytes) {
 void accept(Receive& receive, Peer& peer, const Envelope& envelope, const Label& label, const Offer& offer,
             Bytes here) {
     note_match(receive, peer, envelope, label, offer.size);
-    if (!offer.is_pushed) return fetch(receive, offer);
+    if (!offer.is_pushed) return fetch_or_postpone(receive, offer);
     const bool is_all_here = static_cast<Count>(here.size()) == offer.size;
     if (offer.is_synchronous)
         peer.tell(is_all_here ? PacketKind::settled_late : PacketKind::settled,

@@ -141,7 +141,11 @@ bool announce(Peer& peer, Send& send) {
     peer.publish(PacketKind::offer, send.envelope, sizeof offer + carried);
     send.pushed = static_cast<Count>(carried);
     send.unsettled += offer.awaited();
-    if (is_pushed) peer.credit -= Peer::cost_of(size);
+    if (is_pushed) {
+        peer.credit -= Peer::cost_of(size);
+    } else {
+        peer.latest_offers[peer.offers_made++ % peer.latest_offers.size()] = offer.send;
+    }
     send.stage = is_pushed ? Send::Stage::pushing : Send::Stage::announced;
     return true;
 }
@@ -199,6 +203,10 @@ void advance_ranges(Peer& peer) {
             return;
         peer.settle_when_sent(*range.send, range.end - range.start);
     }
+}
+
+void note_long_copy_of(const Send& send) {
+    if (send.data.is_contiguous()) shm::note_long_copy(std::span(send.data.data(), send.data.bytes()));
 }
 
 bool has_direct_way(const Peer& peer, Way way) {
@@ -368,6 +376,11 @@ void settle_send(Peer& peer, const Reference& reference, PacketKind kind) {
     require_well_formed(reference.amount > 0 && reference.amount <= send.unsettled);
     send.status_.cancelled = kind == PacketKind::retracted;
     if (!peer.is_local) peer.connection().note_settled(send, kind == PacketKind::settled_late);
+    if (peer.way_chooser && kind == PacketKind::settled && reference.amount == send.data.bytes() &&
+        reference.amount > longest_in_offer) {
+        peer.way_chooser->note_peers_choice(Way::kernel_copy);  // it has taken the whole message itself
+        note_long_copy_of(send);
+    }
     send.settle(reference.amount);
 }
 
@@ -381,11 +394,10 @@ void serve_range(Peer& peer, const Reference& reference, std::span<const std::by
                         want.size <= send.unsettled);
     require_well_formed(want.way == Way::packets ||
                         (send.data.is_contiguous() && has_direct_way(peer, want.way)));
-    if (peer.way_chooser && !send.is_timed)
-        send.is_timed = peer.way_chooser->join(send.data.bytes(), want.way);
+    if (peer.way_chooser && !send.is_timed) send.is_timed = peer.way_chooser->join(send.data.bytes());
+    if (send.is_timed) peer.way_chooser->note_peers_choice(want.way);
     const auto bytes = [&] { return std::span(send.data.data() + start, want.size); };
-    if (peer.is_local && send.data.is_contiguous())
-        shm::note_long_copy({send.data.data(), static_cast<std::size_t>(send.data.bytes())});
+    if (peer.is_local) note_long_copy_of(send);
 
     if (want.way == Way::netmod_payload) {
         netmod::Ticket ticket;

@@ -22,9 +22,14 @@ void TransferTable::forget(TransferId id) {
     spare_ids_.push_back(id);
 }
 
-Transfer& TransferTable::find(TransferId id, const Peer& peer, bool is_send) const {
+Transfer* TransferTable::look_up(TransferId id, const Peer& peer, bool is_send) const {
     Transfer* transfer = id < transfers_.size() ? transfers_[id] : nullptr;
-    require_well_formed(transfer && transfer->peer == &peer && transfer->is_send == is_send);
+    return transfer && transfer->peer == &peer && transfer->is_send == is_send ? transfer : nullptr;
+}
+
+Transfer& TransferTable::find(TransferId id, const Peer& peer, bool is_send) const {
+    Transfer* transfer = look_up(id, peer, is_send);
+    require_well_formed(transfer != nullptr);
     return *transfer;
 }
 
@@ -72,6 +77,7 @@ bool Vci::send_backlogs() {
     bool sent = false;
     std::erase_if(peers_with_backlog, [&](Peer* peer) {
         sent |= send_backlog(*peer);
+        sent |= fetch_postponed(*peer);
         peer->is_listed_with_backlog = peer->has_backlog();
         return !peer->is_listed_with_backlog;
     });

@@ -26,6 +26,9 @@ public:
         return std::any_of(transfers_.begin(), transfers_.end(),
                            [&](const Transfer* transfer) { return transfer && test(*transfer); });
     }
+    Send* send_if_any(TransferId id, const Peer& peer) const {
+        return static_cast<Send*>(look_up(id, peer, true));
+    }
     // These throw unless `peer` has such a transfer with this id.
     Send& send(TransferId id, const Peer& peer) const { return static_cast<Send&>(find(id, peer, true)); }
     Receive& receive(TransferId id, const Peer& peer) const {
@@ -33,6 +36,7 @@ public:
     }
 
 private:
+    Transfer* look_up(TransferId id, const Peer& peer, bool is_send) const;
     Transfer& find(TransferId id, const Peer& peer, bool is_send) const;
 
     std::vector<Transfer*> transfers_;

@@ -46,7 +46,6 @@ int WayChooser::SizeClass::choose(int ways) {
 
 void WayChooser::SizeClass::record(int way, float cost) {
     Estimate& own = estimates[way];
-    cost *= own.surcharge;
     if (std::exchange(last_way, way) != way) {
         // The data is still in the caches where the old way left it, so only the next batch will tell.
         if (own.spent_since > stale_after * own.cost) own.cost = 0;
@@ -89,6 +88,7 @@ int WayChooser::choose_for(SizeClass& size_class, int ways) const {
 Way WayChooser::begin(Count size, bool kernel_copy_allowed, Clock::time_point now) {
     const int ways = kernel_copy_allowed ? way_count : static_cast<int>(Way::kernel_copy);
     if (batch_.unfinished == 0) {
+        ++batches_since_exchange_;
         // What matters is how much of the caches the whole batch takes, and programs repeat themselves.
         SizeClass& size_class = class_of(size == batch_.first_size ? batch_.bytes : size);
         const std::optional<Way> lead = follows_ ? batch_.peers_choice : std::nullopt;
@@ -105,9 +105,9 @@ Way WayChooser::begin(Count size, bool kernel_copy_allowed, Clock::time_point no
     return static_cast<Way>(keeps_way ? batch_.way : batch_.size_class->cheapest(ways));
 }
 
-bool WayChooser::join(Count size, Way peers_choice) {
+bool WayChooser::join(Count size) {
     if (batch_.unfinished == 0) return false;
-    batch_.peers_choice = peers_choice;
+    batches_since_exchange_ = 0;
     ++batch_.unfinished;
     batch_.bytes += size;
     return true;
@@ -115,8 +115,10 @@ bool WayChooser::join(Count size, Way peers_choice) {
 
 void WayChooser::end(Clock::time_point now) {
     if (--batch_.unfinished > 0 || batch_.messages == longest_batch || !batch_.is_own_choice) return;
-    batch_.size_class->record(
-        batch_.way, static_cast<float>((now - batch_.start).count()) / static_cast<float>(batch_.bytes));
+    SizeClass& size_class = *batch_.size_class;
+    const float cost = static_cast<float>((now - batch_.start).count()) / static_cast<float>(batch_.bytes);
+    size_class.record(batch_.way,
+                      cost * (batch_.pays_surcharge ? size_class.estimates[batch_.way].surcharge : 1));
 }
 
 }  // namespace methane::device

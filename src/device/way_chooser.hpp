@@ -22,7 +22,12 @@ public:
 
     Way begin(Count size, bool kernel_copy_allowed, Clock::time_point now);
     // For a message to the same peer. Returns whether there is a batch for it to join.
-    bool join(Count size, Way peers_choice);
+    bool join(Count size);
+    void note_peers_choice(Way way) { batch_.peers_choice = way; }
+    // Whether one of the last few batches had such a message.
+    bool expects_exchange() const { return batches_since_exchange_ < 4; }
+    // For a batch whose data all ends up in the receiver's cache.
+    void waive_surcharge() { batch_.pays_surcharge = false; }
     // A message that began or joined is complete.
     void end(Clock::time_point now);
 
@@ -49,7 +54,7 @@ private:
         int way = 0, messages = 0, unfinished = 0;
         Count first_size = 0, bytes = 0;
         Clock::time_point start;
-        bool is_own_choice = true;
+        bool is_own_choice = true, pays_surcharge = true;
         std::optional<Way> peers_choice = {};
     };
 
@@ -59,6 +64,7 @@ private:
     std::array<SizeClass, size_class_count> classes_;
     Batch batch_;
     bool follows_;
+    std::uint64_t batches_since_exchange_ = INT32_MAX;
 };
 
 }  // namespace methane::device

@@ -47,7 +47,9 @@ public:
     }
     // For a moment, and only while this rank has nothing to serve itself.
     void spin_for_answer() {
-        if (!is_watching()) answer_forecast_.spin_until([this] { return own_->addressee.load(std::memory_order_relaxed) == 0; });
+        if (!is_watching())
+            answer_forecast_.spin_until(
+                [this] { return own_->addressee.load(std::memory_order_relaxed) == 0; });
     }
     // This alone may be called without the owner's lock.
     bool awaits(int target) const { return awaited_.load(std::memory_order_relaxed) == target; }
@@ -79,7 +81,8 @@ public:
     void note_request(int origin) {
         if (!is_watching() && own_ && slots_[origin] && origin != rank_) watch(origin);
         if (origin != watched_) return;
-        if (std::exchange(has_paused_, false)) request_forecast_.note_empty_polls(looks_after_request - looks_left_);
+        if (std::exchange(has_paused_, false))
+            request_forecast_.note_empty_polls(looks_after_request - looks_left_);
         looks_left_ = looks_after_request;
     }
     void pause_before_look() {

@@ -137,8 +137,9 @@ void Messenger::send_long(int rank, const Header& header, const ConstBuffer& dat
 
 bool Messenger::put(const ConstBuffer& data, const Place& place) {
     const Count size = data.bytes();
-    const bool is_long = size >= shortest_long && (size >= shortest_long_remote_put || targets_check_ ||
-                                                   device::shares_memory_with(mailbox_.team().members()[place.rank]));
+    const bool is_long =
+        size >= shortest_long && (size >= shortest_long_remote_put || targets_check_ ||
+                                  device::shares_memory_with(mailbox_.team().members()[place.rank]));
     if (!is_long || !place.is_contiguous()) {
         check_first(place, size);
         send_series(place, {{Kind::put}, 0, size, &data});

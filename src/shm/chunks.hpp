@@ -44,7 +44,8 @@ public:
     void supply(const ChunkArea& own, const ChunkReturns& from_reader) {
         own_ = own;
         from_reader_ = &from_reader;
-        for (std::uint32_t index = own.count; index-- > 0;) spare_.push_back({own.first + index * chunk_size, false});
+        for (std::uint32_t index = own.count; index-- > 0;)
+            spare_.push_back({own.first + index * chunk_size, false});
     }
     void learn_of(const ChunkArea& others) { others_ = others; }
 

@@ -154,7 +154,8 @@ public:
 
 private:
     std::size_t longest_in_data_area() const {
-        return count_ - start_of_turn_ > records_in_a_turn ? longest_streamed_without_chunk : longest_without_chunk;
+        return count_ - start_of_turn_ > records_in_a_turn ? longest_streamed_without_chunk
+                                                           : longest_without_chunk;
     }
     [[gnu::always_inline]] void prefetch_data(std::size_t size) const {
         if (size <= Cell::capacity || size > longest_in_data_area()) return;
@@ -229,7 +230,8 @@ public:
         const std::size_t size = last.payload.size();
         const bool is_likely = size > Cell::capacity && size <= longest_without_chunk &&
                                count_ - taken_before_turn_ <= records_in_a_turn;
-        expected_ = is_likely ? std::span(last.payload.data() + room_for(size), (expects_two_ ? room_for(size) : 0) + size)
+        expected_ = is_likely ? std::span(last.payload.data() + room_for(size),
+                                          (expects_two_ ? room_for(size) : 0) + size)
                               : std::span<const std::byte>();
     }
     // g++ would drop a call that only prefetches.

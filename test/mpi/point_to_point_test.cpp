@@ -57,6 +57,48 @@ TEST(Send, MessagesWaitForTheirReceives) {
     EXPECT_SUCCESS(MPI_Waitall(sends.size(), sends.data(), MPI_STATUSES_IGNORE));
 }
 
+// Over a network, data near the start of a page is split and padded.
+TEST(Send, DataMayStartAnywhereInAPage) {
+    constexpr int page = 1024;  // ints
+    for (const int count : {2'100, 17'000, 82'000, 600'000}) {
+        const std::vector<int> data = data_from(world_rank(), count);
+        std::vector<int> memory(count + 2 * page);
+        int* const boundary =
+            memory.data() + (-reinterpret_cast<std::uintptr_t>(memory.data()) / sizeof(int)) % page;
+        for (const int offset : {0, 4, 16, 127, 128, 255, 256, 257, page - 17, page - 16, page - 1}) {
+            std::ranges::copy(data, boundary + offset);
+            MPI_Request send = MPI_REQUEST_NULL;
+            EXPECT_SUCCESS(MPI_Isend(boundary + offset, count, MPI_INT, right_rank(), offset, world, &send));
+            expect_message(left_rank(), offset, count);
+            finish(send);
+        }
+    }
+}
+
+// Enough of them that every way of copying gets its trials, with the offers early and late.
+TEST(Send, LongExchangesDeliverNewDataEachTime) {
+    std::mt19937 random(world_rank());
+    const int partner = std::min(world_rank() ^ 1, world_size() - 1);
+    for (int round = 0; round < 60; ++round) {
+        const int count = 70'000 + round / 30, room = round % 7 == 6 ? count + 100 : count;
+        const std::vector<int> data[] = {data_from(world_rank() + round, count),
+                                         data_from(world_rank() - round, count)};
+        std::vector<int> buffers[] = {std::vector<int>(room), std::vector<int>(room)};
+        std::vector<MPI_Request> requests;
+        int flag = 0;
+        for (int polls = random() % 3 * 50; polls > 0; --polls)
+            MPI_Iprobe(partner, 9, world, &flag, MPI_STATUS_IGNORE);
+        for (const int tag : {0, 1}) requests.push_back(start_receive(buffers[tag], partner, tag));
+        for (const int tag : {0, 1}) requests.push_back(start_send(data[tag], partner, tag));
+        EXPECT_SUCCESS(MPI_Waitall(requests.size(), requests.data(), MPI_STATUSES_IGNORE));
+        for (const int tag : {0, 1}) {
+            std::vector<int> expected = data_from(partner + (tag == 0 ? round : -round), count);
+            expected.resize(room);
+            EXPECT_TRUE(buffers[tag] == expected) << "round " << round << ", tag " << tag;
+        }
+    }
+}
+
 TEST(Send, ASynchronousOneIsNotDoneBeforeItIsMatched) {
     const std::vector<int> data = data_from(world_rank(), 1);
     MPI_Request send;

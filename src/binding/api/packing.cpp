@@ -35,14 +35,14 @@ Count external_size(std::string_view representation, Count count, const Datatype
 
 }  // namespace
 
-[[gnu::flatten]] void pack(const void* in, Count count, const Datatype& type, void* out, Count size, Count& position,
-          const Comm&) {
+[[gnu::flatten]] void pack(const void* in, Count count, const Datatype& type, void* out, Count size,
+                           Count& position, const Comm&) {
     const ConstBuffer from = checked_buffer(in, count, type);
     methane::pack(from, 0, advance(out, size, position, from.bytes()));
 }
 
-[[gnu::flatten]] void unpack(const void* in, Count size, Count& position, void* out, Count count, const Datatype& type,
-            const Comm&) {
+[[gnu::flatten]] void unpack(const void* in, Count size, Count& position, void* out, Count count,
+                             const Datatype& type, const Comm&) {
     const Buffer to = checked_buffer(out, count, type);
     methane::unpack(to, 0, advance(in, size, position, to.bytes()));
 }

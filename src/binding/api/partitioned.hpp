@@ -23,9 +23,7 @@ bool test_partition(const UserRequest& request, int partition);
     return handle[0];
 }
 
-void pready(int partition, const auto& request) {
-    mark_ready(partition, partitioned_request(request));
-}
+void pready(int partition, const auto& request) { mark_ready(partition, partitioned_request(request)); }
 
 void pready_range(int low, int high, const auto& request) {
     mark_range_ready(low, high, partitioned_request(request));

@@ -45,7 +45,9 @@ void HandleTable::add_predefined(AnyHandle handle, RefCounted& object) {
     entry.handle.store(handle, std::memory_order_release);
 }
 
-[[gnu::noinline]] void HandleTable::ensure_predefined() { std::call_once(predefined_added_, kind_.add_all_predefined, *this); }
+[[gnu::noinline]] void HandleTable::ensure_predefined() {
+    std::call_once(predefined_added_, kind_.add_all_predefined, *this);
+}
 
 RefCounted* HandleTable::find_slowly(int handle) {
     if (handle == kind_.null_handle) return nullptr;

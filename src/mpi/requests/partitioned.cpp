@@ -36,7 +36,8 @@ void require_partition(Count partition, std::size_t partitions) {
 
 // A system call that sends less than a few packets costs as much as their bytes do.
 Count bytes_worth_a_message(const device::Team& team, int dest) {
-    const bool is_remote = dest != proc_null && !device::shares_memory_with(team.peers(device::Lane::partitioned)[dest]);
+    const bool is_remote =
+        dest != proc_null && !device::shares_memory_with(team.peers(device::Lane::partitioned)[dest]);
     return (is_remote ? 256 : 64) * kibibyte;
 }
 

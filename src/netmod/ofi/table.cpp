@@ -57,8 +57,8 @@ std::uint64_t tag_of_piece(const Operation& operation) {
     return operation.key + operation.remote_address / Operation::longest_piece;
 }
 
-// A socket copies a payload to near the start of a page, where long buffers tend to lie too. That is the cliff
-// in base/copy.hpp, so padding goes first.
+// A socket copies a payload to near the start of a page, where long buffers tend to lie too. That is the
+// cliff in base/copy.hpp, so padding goes first.
 using Padding = std::array<std::byte, 600>;
 Padding padding, padding_sink;
 

@@ -31,5 +31,18 @@ TEST(Segments, CountIn64BitsAndNeverSplitAnElement) {
     EXPECT_EQ(last.address, huge_vector().slice(huge - 1, 0).address);
 }
 
+TEST(Segments, AreAsFewAsTheLimitAllowsAndAboutEquallyLong) {
+    for (Count count = 1; count < 5000; count += 7) {
+        for (const Count limit : {1, 63, 64, 100, 1024}) {
+            const Segments segments(count, 1, limit);
+            ASSERT_EQ(segments.number(), (count + limit - 1) / limit);
+            ASSERT_LE(segments.longest(), std::min(limit, count / segments.number() + 64));
+            const Count last = segments.number() - 1;
+            ASSERT_GT(segments.length(last, count), 0);
+            ASSERT_EQ(segments.start(last) + segments.length(last, count), count);
+        }
+    }
+}
+
 }  // namespace
 }  // namespace methane::coll::basic

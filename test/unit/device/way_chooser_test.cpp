@@ -78,22 +78,38 @@ TEST(WayChooser, WhatOverflowsTheCacheIsCopiedOnceUntilTwoCopiesProveFaster) {
 TEST(WayChooser, AnExchangeIsJudgedByWhenBothDirectionsEnd) {
     WayChooser chooser{false, cache};
     Clock::time_point now;
-    EXPECT_FALSE(chooser.join(mebibyte, Way::packets));
+    EXPECT_FALSE(chooser.join(mebibyte));
     int by_packets = 0;
     for (int exchange = 0; exchange < 1000; ++exchange) {
         const bool packets = chooser.begin(mebibyte, true, now) == Way::packets;
         by_packets += packets ? 1 : 0;
-        ASSERT_TRUE(chooser.join(mebibyte, Way::packets));
+        ASSERT_TRUE(chooser.join(mebibyte));
         chooser.end(now + (packets ? 50us : 30us));
         chooser.end(now += packets ? 50us : 65us);
     }
     EXPECT_GT(by_packets, 950);
 }
 
+TEST(WayChooser, AKernelCopyMustWinClearlyUnlessItLeavesTheDataWithItsReceiver) {
+    for (const bool is_waived : {false, true}) {
+        WayChooser chooser{false, cache};
+        Clock::time_point now;
+        int by_kernel = 0;
+        for (int message = 0; message < 1000; ++message) {
+            const bool kernel = chooser.begin(mebibyte, true, now) == Way::kernel_copy;
+            by_kernel += kernel ? 1 : 0;
+            if (kernel && is_waived) chooser.waive_surcharge();
+            chooser.end(now += kernel ? 45us : 50us);
+        }
+        EXPECT_NEAR(by_kernel, is_waived ? 1000 : 0, 80);
+    }
+}
+
 TEST(WayChooser, OneSideOfAnExchangeFollowsTheOther) {
     WayChooser follower(true, cache);
     follower.begin(mebibyte, true, {});
-    follower.join(mebibyte, Way::kernel_copy);
+    follower.join(mebibyte);
+    follower.note_peers_choice(Way::kernel_copy);
     follower.end({});
     follower.end({});
     EXPECT_EQ(follower.begin(mebibyte, true, {}), Way::kernel_copy);

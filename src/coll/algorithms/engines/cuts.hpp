@@ -37,8 +37,8 @@ private:
     Vector<Count> starts_;
 };
 
-// As few parts as a given size allows, for pipelines. An empty vector has none. They are about equally long, so
-// that each reuses the very cache lines that the last one has brought to its core.
+// As few parts as a given size allows, for pipelines. An empty vector has none. They are about equally long,
+// so that each reuses the very cache lines that the last one has brought to its core.
 class Segments {
 public:
     Segments(Count count, Count element_bytes, Count most_bytes)
