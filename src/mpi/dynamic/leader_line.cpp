@@ -12,7 +12,7 @@ namespace methane {
 namespace {
 
 struct Header {
-    static constexpr std::uint32_t this_version = 0x4d657401, longest_message = 1 << 30;
+    static constexpr std::uint32_t this_version = 0x4d657402, longest_message = 1 << 30;
 
     std::uint32_t version, length;
 };
