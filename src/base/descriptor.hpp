@@ -26,6 +26,7 @@ public:
 
     int get() const { return number_; }
     explicit operator bool() const { return number_ >= 0; }
+    void write_all(std::string_view text, std::string_view action) const;
 
 private:
     int number_ = -1;

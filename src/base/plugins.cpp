@@ -25,9 +25,9 @@ std::filesystem::path own_file() {
 
 }  // namespace
 
-std::string plugin_folder() {
-    return std::filesystem::weakly_canonical(own_file()).parent_path() / "methane";
-}
+std::string library_folder() { return std::filesystem::weakly_canonical(own_file()).parent_path(); }
+
+std::string plugin_folder() { return std::filesystem::path(library_folder()) / "methane"; }
 
 std::optional<std::string> own_plugin(const std::string& file_name) {
     const std::filesystem::path installed = plugin_folder();

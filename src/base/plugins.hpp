@@ -5,7 +5,9 @@
 
 namespace methane {
 
-// Where Methane's own plug-ins are installed. It is found from the library's place, so a tree can be moved.
+// Where the library lies, and where its own plug-ins are installed. Both are found at run time, so a tree can
+// be moved.
+std::string library_folder();
 std::string plugin_folder();
 
 // The path of one of them, if it was built.

@@ -17,10 +17,10 @@ inline constexpr int most_stages = 4;
 
 // Written after a name: "binomial:radix=4:segment=8K". A row takes those for which it gives a default.
 struct Parameters {
-    int radix = 0;      // from 2 up; it may exceed the number of ranks
+    int radix = 0;      // from 2 to largest_radix; it may exceed the number of ranks
     Count segment = 0;  // in bytes, from 1 up, or `unlimited`
     int window = 0;     // messages in flight, from 1 up
-    int ways = 0;       // chains, dimensions or leaders, from 1 up
+    int ways = 0;       // chains, dimensions or leaders, from 1 to largest_radix
     int variant = 0;    // an index into the row's `variants`
     // Written in parentheses: "node_leaders(binomial,ring,auto)". Null leaves a stage to selection.
     std::array<const Choice*, most_stages> stages{};
@@ -113,7 +113,7 @@ struct Algorithm {
     std::string_view condition = {};  // what `applies` asks for; completes "it needs ..."
 
     Parameters defaults = {};
-    std::array<std::string_view, 4> variants = {};  // "pairwise:variant=xor"; the first is the default
+    std::array<std::string_view, 4> variants = {};  // by name; the first is the default
     std::initializer_list<Stage> stages = {};       // in the order of Parameters::stages
     // Glue runs stages on the very same ranks. Selection never picks it for a stage, so it cannot loop.
     bool glue = false;
@@ -156,7 +156,6 @@ template <typename Job>
         if (job.collective == Collective::allgatherv)
             shape.bytes = (shape.bytes + shape.ranks - 1) / shape.ranks;
         if constexpr (requires { job.op; }) {
-            shape.elements = data.count;
             commutative = job.op->is_commutative();
             predefined_op = !job.op->is_user_defined();
         }

@@ -55,8 +55,7 @@ void check_agreement() {
 ThreadLevel highest_thread_level(ThreadLevel level) {
     ThreadLevel highest = ThreadLevel::multiple;
     for (const Module& module : modules()) {
-        if (module.least_threads <= level && level <= module.most_threads)
-            highest = std::min(highest, module.most_threads);
+        if (module.supports(level)) highest = std::min(highest, module.most_threads);
     }
     return highest;
 }

@@ -71,7 +71,6 @@ struct Shape {
     // Of the whole vector in a bcast or a reduction, and else of one block: the mean one in an allgatherv.
     // Zero where some rank lacks it: in other v and w forms, among neighbors, and on inter-communicators.
     Count bytes = 0;
-    Count elements = 0;  // of the whole vector, in reductions only
 
     constexpr bool has(Fact wanted) const { return includes(facts, wanted); }
 };

@@ -99,9 +99,7 @@ const Choice& Subteam::choose_anew(Shape shape, bool is_stage, const Choice* wan
         selector_ = std::make_unique<Selector>(policy(), ranks, rank_ == 0 && team_rank(0) == 0);
     }
     const Choice& choice = selector_->choose(shape, is_stage, wanted);
-    if (!wanted)
-        memos_[static_cast<int>(shape.collective)] = {shape.bytes, shape.elements, shape.facts, is_stage,
-                                                      &choice};
+    if (!wanted) memos_[static_cast<int>(shape.collective)] = {shape.bytes, shape.facts, is_stage, &choice};
     return choice;
 }
 

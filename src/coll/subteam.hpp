@@ -64,7 +64,7 @@ public:
 private:
     // The last answer for one collective, which is nearly always the next one too.
     struct Memo {
-        Count bytes = -1, elements = 0;
+        Count bytes = -1;
         Fact facts = Fact::none;
         bool is_stage = false;
         const Choice* choice = nullptr;
@@ -92,8 +92,8 @@ private:
                                                             const Choice* wanted) {
     Guard guard(lock_);
     const Memo& memo = memos_[static_cast<int>(shape.collective)];
-    if (!wanted && memo.bytes == shape.bytes && memo.elements == shape.elements &&
-        memo.facts == shape.facts && memo.is_stage == is_stage) [[likely]]
+    if (!wanted && memo.bytes == shape.bytes && memo.facts == shape.facts && memo.is_stage == is_stage)
+        [[likely]]
         return *memo.choice;
     return choose_anew(shape, is_stage, wanted);
 }

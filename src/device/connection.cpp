@@ -34,7 +34,12 @@ Connection::Connection(Network& network, Peer& peer)
 netmod::Endpoint& Connection::endpoint() {
     if (!endpoint_) {
         const std::string address = network_address(peer_.process, peer_.remote_vci);
-        endpoint_ = network_.table.connect(network_.worker, address, peer_.process);
+        try {
+            endpoint_ = network_.table.connect(network_.worker, address, peer_.process);
+        } catch (const std::exception& failure) {
+            if (junction_ == 0) lose_peer(peer_.process, failure.what());
+            throw;
+        }
     }
     return *endpoint_;
 }

@@ -105,8 +105,6 @@ public:
     void disconnect();
 
 private:
-    using RawHeader = std::array<std::byte, packet_header_size>;
-
     std::size_t frame_size() const { return static_cast<std::size_t>(frame_->end - frame_->bytes.get()); }
     void open_frame();
     void append(PacketKind kind, const std::byte* header, std::size_t size, bool takes_rest);

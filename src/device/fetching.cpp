@@ -11,7 +11,9 @@ namespace {
 
 using Bytes = std::span<const std::byte>;
 
-constexpr Count shortest_direct = 64 * kibibyte;  // shorter ones are here only for want of credit
+bool can_go_directly(const Receive& receive, const Offer& offer) {
+    return offer.address != 0 && receive.buffer.is_contiguous() && receive.status_.bytes >= shortest_direct;
+}
 
 void tell_settled(Peer& peer, const Offer& offer, Count amount) {
     peer.tell(PacketKind::settled, Reference{.send = offer.send, .amount = amount});
@@ -36,8 +38,8 @@ void fetch_through_kernel(Receive& receive, const Offer& offer, bool is_exchange
     const Count size = receive.unsettled, own_size = is_exchange ? size : size / 2;
     const Count own_start = peer.comes_first ? size - own_size : 0;
     if (!is_exchange) ask(receive, offer, peer.comes_first ? 0 : own_size, size - own_size, Way::kernel_copy);
-    const std::span own_half(receive.buffer.data() + own_start, own_size);
-    if (!read_from_process(peer.process, offer.address + own_start, own_half))
+    const std::span own_part(receive.buffer.data() + own_start, own_size);
+    if (!read_from_process(peer.process, offer.address + own_start, own_part))
         return ask(receive, offer, own_start, own_size, Way::packets);
     tell_settled(peer, offer, own_size);
     receive.settle(own_size);
@@ -65,7 +67,8 @@ void fetch_locally(Receive& receive, const Offer& offer) {
         peer.way_chooser->begin(receive.unsettled, can_copy_through_kernel(peer.process), Clock::now());
     receive.is_timed = true;
     if (way != Way::kernel_copy) return ask(receive, offer, 0, receive.unsettled, way);
-    const bool is_exchange = join_messages_going_back(peer);
+    // An overlong batch may be waiting for a send that the peer is in no hurry to receive.
+    const bool is_exchange = !peer.way_chooser->is_overlong() && join_messages_going_back(peer);
     if (is_exchange) peer.way_chooser->waive_surcharge();
     fetch_through_kernel(receive, offer, is_exchange);
 }
@@ -86,7 +89,7 @@ void fetch(Receive& receive, const Offer& offer) {
     if (size < offer.size) tell_settled(peer, offer, offer.size - size);
     if (size == 0) return receive.finish();
 
-    const bool is_direct = offer.address != 0 && receive.buffer.is_contiguous() && size >= shortest_direct;
+    const bool is_direct = can_go_directly(receive, offer);
     if (is_direct && peer.process == own_process()) {
         copy_many_bytes(receive.buffer.data(), reinterpret_cast<const std::byte*>(offer.address), size);
         tell_settled(peer, offer, size);
@@ -104,7 +107,8 @@ void fetch(Receive& receive, const Offer& offer) {
 
 void fetch_or_postpone(Receive& receive, const Offer& offer) {
     Peer& peer = *receive.peer;
-    if (!receive.is_background_work || !peer.way_chooser || !peer.way_chooser->expects_exchange())
+    if (!receive.is_background_work || !peer.way_chooser || !peer.way_chooser->expects_exchange() ||
+        !can_go_directly(receive, offer))
         return fetch(receive, offer);
     peer.vci.ids.id_of(receive);  // lists it as under way
     peer.fetches.emplace_back(&receive, offer);

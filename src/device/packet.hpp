@@ -6,6 +6,7 @@
 // waits for its match as a synchronous one does.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <span>
 
@@ -78,6 +79,7 @@ struct Want {
 };
 
 inline constexpr std::size_t packet_header_size = 16;
+using RawHeader = std::array<std::byte, packet_header_size>;
 static_assert(sizeof(Envelope) == packet_header_size && sizeof(Reference) == packet_header_size);
 
 template <typename Value>

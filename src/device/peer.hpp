@@ -59,7 +59,7 @@ public:
     bool has_backlog() const {
         return has_notices() || !sends.empty() || !ranges.empty() || !fetches.empty();
     }
-    // Has progress come back to this peer until nothing waits for the link.
+    // Has progress come back to this peer until it has no backlog.
     void note_backlog();
 
     // Flow control bounds the memory that unexpected messages take at their receiver.
@@ -114,7 +114,6 @@ public:
     std::unique_ptr<std::unordered_map<TransferId, Arrival*>> retractable;
 
 private:
-    using RawHeader = std::array<std::byte, packet_header_size>;
     struct Notice {
         PacketKind kind;
         RawHeader header;

@@ -119,6 +119,7 @@ void Waiter::leave() {
 void Waiter::start_over() {
     delete std::exchange(sleep_, nullptr);
     spins_left_ = spin_count();
+    has_paused_ = false;
     yielding_until_ = {};
 }
 
@@ -128,7 +129,7 @@ void Waiter::start_over() {
             return start_over();
         if (the_device().junctions.any()) the_device().junctions.look_for_lost_peers();
     } else if (poll_once(vci_)) {
-        if (std::exchange(has_paused_, false)) ring_forecast.note_empty_polls(spin_count() - spins_left_);
+        if (has_paused_) ring_forecast.note_empty_polls(spin_count() - spins_left_);
         start_over();
     } else if (spins_left_ > 0) {
         --spins_left_;

@@ -19,6 +19,9 @@ bool try_to_hand_over(Peer& self, const Envelope& envelope, const ConstBuffer& d
 // Those from the processes with ids from `first` up to `end`.
 void drop_unexpected_messages(Vci& vci, ProcessId first = 0, ProcessId end = INT32_MAX);
 
+// Shorter messages travel in packets. They stay with their sender only for want of credit.
+inline constexpr Count shortest_direct = 64 * kibibyte;
+
 // For a receive that has matched an offer whose data stays with the sender. In an exchange, a nonblocking one
 // is left to the next poll: the application may have yet to start the sends that keep the peer busy
 // meanwhile.

@@ -18,12 +18,12 @@ constexpr Count longest_local_push = 256 * kibibyte;
 // This much data fits in the block that its offer takes at the receiver anyway. So it needs no credit, and
 // spares its receive a round trip.
 constexpr Count longest_free_ride = Vci::block_size - sizeof(Arrival);
+// The data of a short synchronous message rides behind its offer, which saves a record.
+constexpr Count longest_in_offer = 4 * kibibyte;
 
 const std::byte* contiguous_start(const ConstBuffer& data) {
     return data.is_contiguous() ? data.data() : nullptr;
 }
-// The data of a short synchronous message rides behind its offer, which saves a record.
-constexpr Count longest_in_offer = 4 * kibibyte;
 
 // Fills the room that has just been claimed.
 void fill(Peer& peer, std::byte* room, const ConstBuffer& data, Count offset, Count size) {
@@ -116,10 +116,10 @@ bool announce(Peer& peer, Send& send) {
         if (peer.is_local && size <= longest_push) return push_first_part(peer, send, fragment);
     }
 
-    // An offer must not overtake the retraction of an earlier one that had the same id.
     const bool fits_behind_offer =
         peer.is_local && size <= longest_in_offer && sizeof(Offer) + size <= peer.ring.largest_payload();
     const std::size_t carried = has_credit && fits_behind_offer ? size : 0;
+    // An offer must not overtake the retraction of an earlier one that had the same id.
     std::byte* room = peer.has_notices() ? nullptr : peer.claim(sizeof(Offer) + carried);
     if (!room) return false;
     const bool is_long = size > longest_push;
@@ -377,7 +377,7 @@ void settle_send(Peer& peer, const Reference& reference, PacketKind kind) {
     send.status_.cancelled = kind == PacketKind::retracted;
     if (!peer.is_local) peer.connection().note_settled(send, kind == PacketKind::settled_late);
     if (peer.way_chooser && kind == PacketKind::settled && reference.amount == send.data.bytes() &&
-        reference.amount > longest_in_offer) {
+        reference.amount >= shortest_direct) {
         peer.way_chooser->note_peers_choice(Way::kernel_copy);  // it has taken the whole message itself
         note_long_copy_of(send);
     }

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "base/concurrency.hpp"
+#include "base/text.hpp"
 #include "device/team.hpp"
 
 namespace methane::device {
@@ -40,9 +41,9 @@ std::optional<TeamLabel::Facts> TeamLabel::find(Context context) {
     if (facts.name.empty()) {
         constexpr std::uint64_t numbers = 100'000;  // enough to tell teams apart; some contexts are hashes
         const int size = team.size() + (team.is_inter() ? team.peers().size() : 0);
-        facts.name = fmt::format("{}{} {} ({} rank{})", team.is_inter() ? "inter-" : "", label->kind_,
+        facts.name = fmt::format("{}{} {} ({})", team.is_inter() ? "inter-" : "", label->kind_,
                                  (context.bits >> (Context::lane_bits + Context::stream_bits)) % numbers,
-                                 size, size == 1 ? "" : "s");
+                                 counted(size, "rank"));
     } else if (!facts.name.starts_with("MPI_")) {
         facts.name = fmt::format("{} \"{}\"", label->kind_, label->name_);
     }

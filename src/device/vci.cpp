@@ -73,7 +73,7 @@ std::vector<Transfer*> Vci::transfers_under_way() {
     return transfers;
 }
 
-bool Vci::send_backlogs() {
+bool Vci::work_off_backlogs() {
     bool sent = false;
     std::erase_if(peers_with_backlog, [&](Peer* peer) {
         sent |= send_backlog(*peer);

@@ -144,11 +144,11 @@ private:
     bool poll_links(bool rings_were_busy, bool thorough) {
         bool happened = !annexes_.empty() && poll_annexes(thorough);
         if (network) happened |= network->poll(rings_were_busy || happened, thorough);
-        if (!peers_with_backlog.empty()) happened |= send_backlogs();
+        if (!peers_with_backlog.empty()) happened |= work_off_backlogs();
         if (network) happened |= network->flush();
         return happened;
     }
-    bool send_backlogs();
+    bool work_off_backlogs();
 
     std::atomic<std::uint32_t> polls_{0}, polls_at_last_look_{0};
     std::optional<shm::Inbox> inbox_;

@@ -14,8 +14,6 @@ constexpr float share_for_trials = 0.01F;
 // The kernel's copy leaves half the data in the sender's cache, which the application pays for when it reads
 // it.
 constexpr float kernel_copy_surcharge = 1.3F;
-// A stream that never drains must not stay on a way that was only being tried.
-constexpr int longest_batch = 256;
 
 }  // namespace
 
@@ -66,7 +64,7 @@ WayChooser::WayChooser(bool follows, Count shared_cache_bytes, float uncached_su
         size_class.overflows_cache = &size_class >= &class_of(shared_cache_bytes / 4);
         uncached.surcharge = uncached_surcharge;
         if (size_class.overflows_cache) {
-            packets.pause = uncached.pause = kernel_copy.pause *= growth_of_pauses;
+            for (Estimate& each : size_class.estimates) each.pause *= growth_of_pauses;
         } else {
             kernel_copy.surcharge = kernel_copy_surcharge;
         }
@@ -114,7 +112,7 @@ bool WayChooser::join(Count size) {
 }
 
 void WayChooser::end(Clock::time_point now) {
-    if (--batch_.unfinished > 0 || batch_.messages == longest_batch || !batch_.is_own_choice) return;
+    if (--batch_.unfinished > 0 || is_overlong() || !batch_.is_own_choice) return;
     SizeClass& size_class = *batch_.size_class;
     const float cost = static_cast<float>((now - batch_.start).count()) / static_cast<float>(batch_.bytes);
     size_class.record(batch_.way,

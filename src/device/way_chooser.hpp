@@ -26,6 +26,7 @@ public:
     void note_peers_choice(Way way) { batch_.peers_choice = way; }
     // Whether one of the last few batches had such a message.
     bool expects_exchange() const { return batches_since_exchange_ < 4; }
+    bool is_overlong() const { return batch_.messages == longest_batch; }
     // For a batch whose data all ends up in the receiver's cache.
     void waive_surcharge() { batch_.pays_surcharge = false; }
     // A message that began or joined is complete.
@@ -33,6 +34,8 @@ public:
 
 private:
     static constexpr int way_count = 3, size_class_count = 10;
+    // A stream that never drains must not stay on a way that was only being tried.
+    static constexpr int longest_batch = 256;
 
     struct Estimate {
         float cost = 0;         // time per byte; 0 until measured

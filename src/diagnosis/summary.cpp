@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "base/text.hpp"
+
 namespace methane::diagnosis {
 namespace {
 
@@ -119,10 +121,9 @@ std::string Summary::imbalance() const {
 }
 
 std::string Summary::text() const {
-    std::string text =
-        fmt::format("Methane profile of {} rank{} on {} host{}: {}, {:.1f}% of it in MPI\n", ranks_,
-                    ranks_ == 1 ? "" : "s", hosts_.size(), hosts_.size() == 1 ? "" : "s",
-                    time_text(elapsed_.most), percent(inside_.total, elapsed_.total));
+    std::string text = fmt::format("Methane profile of {} on {}: {}, {:.1f}% of it in MPI\n",
+                                   counted(ranks_, "rank"), counted(hosts_.size(), "host"),
+                                   time_text(elapsed_.most), percent(inside_.total, elapsed_.total));
     text += call_table() + size_table() + (ranks_ > 1 ? imbalance() : "");
     if (!paths_.empty()) text += fmt::format("\n{:<28} {:>11} {:>10}\n", "Paths", "messages", "bytes");
     for (const auto& [name, path] : paths_)

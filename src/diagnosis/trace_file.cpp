@@ -21,11 +21,7 @@ TraceFile::TraceFile(std::string path)
     : path_(std::move(path)),
       file_(open(path_.c_str(), O_WRONLY | O_CREAT | O_CLOEXEC, 0666), action_on(path_)) {}
 
-void TraceFile::write(std::string_view text) const {
-    while (!text.empty())
-        text.remove_prefix(check_system(TEMP_FAILURE_RETRY(::write(file_.get(), text.data(), text.size())),
-                                        action_on(path_)));
-}
+void TraceFile::write(std::string_view text) const { file_.write_all(text, action_on(path_)); }
 
 void TraceFile::begin() {
     if (ftruncate(file_.get(), 0) < 0 && errno != EINVAL)

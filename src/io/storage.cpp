@@ -66,7 +66,7 @@ unsigned long file_system_of(int descriptor) {
 // Not Btrfs or F2FS: they need new blocks for each rewrite, so a store could meet a full disk as SIGBUS.
 bool is_local_type(unsigned long file_system) {
     constexpr unsigned long local[] = {EXT4_SUPER_MAGIC, XFS_SUPER_MAGIC, TMPFS_MAGIC, OVERLAYFS_SUPER_MAGIC};
-    return std::find(std::begin(local), std::end(local), file_system) != std::end(local);
+    return std::ranges::count(local, file_system) > 0;
 }
 
 Count faults_of_this_thread() {
@@ -81,8 +81,8 @@ std::string path_of(std::string_view name) {
     constexpr std::string_view prefixes[] = {"ufs",   "nfs",   "xfs", "lustre",  "gpfs",  "beegfs",
                                              "pvfs2", "panfs", "ime", "quobyte", "testfs"};
     const std::size_t colon = name.find(':');
-    if (colon != std::string_view::npos && std::find(std::begin(prefixes), std::end(prefixes),
-                                                     lower_case(name.substr(0, colon))) != std::end(prefixes))
+    if (colon != std::string_view::npos &&
+        std::ranges::count(prefixes, lower_case(name.substr(0, colon))) > 0)
         name.remove_prefix(colon + 1);
     if (name.empty()) throw Error(ErrorClass::bad_file, "the file name is empty");
     return std::string(name);

@@ -15,8 +15,7 @@ bool is_supported_kind(std::string_view kind) {
 }
 
 bool lists_supported_kinds(std::string_view text) {
-    const std::vector<std::string_view> kinds = split_list(text, ',');
-    return std::all_of(kinds.begin(), kinds.end(), is_supported_kind);
+    return std::ranges::all_of(split_list(text, ','), is_supported_kind);
 }
 
 constexpr Hint asserted_kinds{"mpi_assert_memory_alloc_kinds", "", lists_supported_kinds};

@@ -1,9 +1,6 @@
 #include "mpi/start_info.hpp"
 
-#include <unistd.h>
-
-#include <array>
-#include <climits>
+#include <filesystem>
 #include <fstream>
 
 #include "base/host.hpp"
@@ -47,8 +44,8 @@ void describe_start(Info& info, std::vector<std::string> command_line, std::size
     set(memory_kinds_key, *settings().memory_alloc_kinds);
     set("host", host_name());
     set("arch", host_architecture());
-    std::array<char, PATH_MAX> directory{};
-    if (getcwd(directory.data(), directory.size())) set("wdir", directory.data());
+    std::error_code ignored;
+    set("wdir", std::filesystem::current_path(ignored).string());
 }
 
 void describe_job(Info& info) {

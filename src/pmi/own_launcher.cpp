@@ -1,12 +1,12 @@
 #include "pmi/own_launcher.hpp"
 
-#include <dlfcn.h>
 #include <spawn.h>
 #include <sys/socket.h>
 
 #include <filesystem>
 #include <mutex>
 
+#include "base/plugins.hpp"
 #include "pmi/wire_client.hpp"
 
 namespace methane::pmi {
@@ -26,10 +26,7 @@ OwnLauncher& own() {
 
 // From the library's own place: an installed tree can be moved, and PATH may have another MPI's.
 std::string find_mpiexec() {
-    Dl_info library{};
-    dladdr(reinterpret_cast<const void*>(&find_mpiexec), &library);
-    std::error_code ignored;
-    const fs::path home = fs::weakly_canonical(library.dli_fname, ignored).parent_path();
+    const fs::path home = library_folder();
     const fs::path in_build_tree = home / "../mpiexec";
     return home.filename() == ".libs" ? in_build_tree : home / METHANE_LIB_TO_BIN / "mpiexec";
 }

@@ -6,6 +6,8 @@
 
 namespace methane::pmi {
 
+inline constexpr const char* path_when_unset = "/bin:/usr/bin";
+
 struct ProgramSearch {
     struct Result {
         std::string file;  // an absolute path; empty if there is none that can be run

@@ -66,6 +66,9 @@ TEST(Process, MayHaveClosedAStandardStream) {
 
 TEST(Process, MayLeaveTheFolderFromWhichItFoundTheLibrary) {
     expect_to_work(run("BEFORE_INIT=chdir METHANE_NODES=2 METHANE_SWAP=off", "env LD_LIBRARY_PATH=.libs"));
+    const Outcome alone = run_shell(
+        "BEFORE_INIT=chdir QUIT=1 LD_LIBRARY_PATH=.libs $PWD/test/robustness/scenes none all spawn");
+    EXPECT_EQ(alone.output, "0 success\n") << alone.errors;
 }
 
 TEST(Container, AnyLimitOnDescriptorsWorksOrIsNamed) {

@@ -34,9 +34,9 @@ void require_user_made(const Comm& comm) {
 
 }  // namespace
 
-int checked_member(const Comm& comm, int rank, const char* role) {
+int checked_member(const Comm& comm, int rank, const char* role, ErrorClass error_class) {
     if (rank < 0 || rank >= comm.size())
-        throw Error(ErrorClass::rank, "{} {} is not in {}, whose ranks are 0 to {}", role, rank_text(rank),
+        throw Error(error_class, "{} {} is not in {}, whose ranks are 0 to {}", role, rank_text(rank),
                     comm.name(), comm.size() - 1);
     return rank;
 }

@@ -11,7 +11,7 @@
 namespace methane::api {
 
 // Returns `rank` if it is in the communicator's local group. `role` names it in the error.
-int checked_member(const Comm& comm, int rank, const char* role);
+int checked_member(const Comm& comm, int rank, const char* role, ErrorClass error_class = ErrorClass::rank);
 
 inline void comm_size(const Comm& comm, int& size) { size = comm.size(); }
 inline void comm_rank(const Comm& comm, int& rank) { rank = comm.rank(); }

@@ -6,6 +6,7 @@
 
 #include "base/settings.hpp"
 #include "binding/api/abi.hpp"
+#include "binding/api/communicators.hpp"
 #include "mpi/dynamic/connection.hpp"
 #include "mpi/dynamic/name_service.hpp"
 #include "mpi/dynamic/port.hpp"
@@ -17,9 +18,7 @@ namespace {
 
 void check_root(const Comm& comm, int root) {
     comm.require_intra();
-    if (root < 0 || root >= comm.size())
-        throw Error(ErrorClass::root, "root {} is not in {}, whose ranks are 0 to {}", rank_text(root),
-                    comm.name(), comm.size() - 1);
+    checked_member(comm, root, "root", ErrorClass::root);
 }
 
 SpawnCommand command_of(const char* program, char** argv, int maxprocs, const Info* info) {

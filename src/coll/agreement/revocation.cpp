@@ -1,7 +1,5 @@
 #include "coll/agreement/revocation.hpp"
 
-#include <utility>
-
 #include "coll/agreement/auditor.hpp"
 #include "device/progress.hpp"
 
@@ -14,12 +12,7 @@ void Revocation::revoke(const Mismatch& cause) {
 }
 
 bool Revocation::withdraw() {
-    bool is_first = false;
-    {
-        const Guard guard(lock_);
-        is_first = !std::exchange(has_told_others_, true);
-    }
-    if (is_first) Auditor::spread(team, *cause_);
+    if (!has_told_others_.exchange(true)) Auditor::spread(team, *cause_);
     const bool is_quiet = device::withdraw(team, device::Lane::collective);
     return device::withdraw(team, device::Lane::local_collective) && is_quiet;
 }
@@ -27,16 +20,8 @@ bool Revocation::withdraw() {
 Error Revocation::error() {
     withdraw();
     Auditor::note_report();
-    {
-        const Guard guard(lock_);
-        has_told_program_ = true;
-    }
+    has_told_program_ = true;
     return cause_->error(team.context());
-}
-
-bool Revocation::has_told_program() const {
-    const Guard guard(lock_);
-    return has_told_program_;
 }
 
 void Revocation::abandon_call() {

@@ -24,17 +24,16 @@ public:
     // ended.
     bool withdraw();
     Error error();
-    bool has_told_program() const;
+    bool has_told_program() const { return has_told_program_; }
     // Waits until a call's memory can go, and throws.
     [[noreturn]] void abandon_call();
 
     device::Team& team;
 
 private:
-    std::atomic<bool> is_revoked_{false};
-    mutable SpinLock lock_;  // for the members below
+    std::atomic<bool> is_revoked_{false}, has_told_others_{false}, has_told_program_{false};
+    SpinLock lock_;  // for setting the cause
     std::unique_ptr<Mismatch> cause_;
-    bool has_told_others_ = false, has_told_program_ = false;
 };
 
 }  // namespace methane::coll

@@ -5,12 +5,12 @@
 namespace methane::coll::basic {
 namespace {
 
-enum class Pacing { none, by_root };
+enum class Start { at_once, when_called };
 
-Task in_windows(View view, Gather job, int window, Pacing pacing) {
+Task in_windows(View view, Gather job, int window, Start start) {
     Batch batch(view);
     if (view.rank() != job.root) {
-        if (pacing == Pacing::by_root) batch.expect_signal(job.root);
+        if (start == Start::when_called) batch.expect_signal(job.root);
         co_await batch.finish();
         batch.send(job.send, job.root);
         co_await batch.finish();
@@ -19,7 +19,7 @@ Task in_windows(View view, Gather job, int window, Pacing pacing) {
     for (int distance = 1; distance < view.size(); ++distance) {
         const int from = view.wrap(job.root + distance);
         batch.receive(job.receive[from], from);
-        if (pacing == Pacing::by_root) batch.signal(from);
+        if (start == Start::when_called) batch.signal(from);
         if (distance % window == 0) co_await batch.finish();
     }
     copy(job.send, job.receive[job.root]);
@@ -27,11 +27,11 @@ Task in_windows(View view, Gather job, int window, Pacing pacing) {
 }
 
 Task linear(View view, Gather job, const Parameters& parameters) {
-    return in_windows(view, job, parameters.window, Pacing::none);
+    return in_windows(view, job, parameters.window, Start::at_once);
 }
 
 Task linear_synchronized(View view, Gather job, const Parameters& parameters) {
-    return in_windows(view, job, parameters.window, Pacing::by_root);
+    return in_windows(view, job, parameters.window, Start::when_called);
 }
 
 template <MakeTree make_tree>

@@ -73,7 +73,7 @@ const OwnBoard* find_or_make(Arena& arena, const device::Team& team, const Geome
 }
 
 // Returns the first step, which is past any that earlier holders can have posted.
-Step hand_over(const OwnBoard& board) {
+Step reset_for_new_holders(const OwnBoard& board) {
     const std::span seats(seats_of(board.mapping->data()), board.geometry.ranks);
     Step last = 0;
     for (const Seat& seat : seats) last = std::max(last, seat.finished.load(std::memory_order_relaxed));
@@ -91,13 +91,13 @@ Grant lend_board(const device::Team& team, const Geometry& geometry, bool is_for
     if (team.junction()) {
         const std::optional<OwnBoard> board =
             is_for_persistent_call ? std::nullopt : make_board(arena, team, geometry);
-        return board ? Grant{board->extent, hand_over(*board)} : Grant{};
+        return board ? Grant{board->extent, reset_for_new_holders(*board)} : Grant{};
     }
     const std::size_t lent = std::count_if(arena.own_boards.begin(), arena.own_boards.end(),
                                            [](const OwnBoard& board) { return !board.is_free(); });
     if (is_for_persistent_call && lent >= most_own_boards / 2) return {};
     const OwnBoard* board = find_or_make(arena, team, geometry);
-    return board ? Grant{board->extent, hand_over(*board)} : Grant{};
+    return board ? Grant{board->extent, reset_for_new_holders(*board)} : Grant{};
 }
 
 Lease::Lease(const Grant& grant) : extent_(grant.extent) {

@@ -98,7 +98,7 @@ public:
     }
     // Packs into what was claimed.
     void fill(std::byte* room, const ConstBuffer& data, Count offset, Count bytes) {
-        if (bytes >= device::PayloadWriter::shortest && data.is_contiguous() && !pair_buffers_.hold(room))
+        if (bytes >= device::PayloadWriter::shortest && data.is_contiguous() && !pair_buffers_.contain(room))
             return pool_writer_.write(room, std::span(data.data() + offset, bytes));
         copy_in(data, offset, bytes, room);
     }

@@ -49,10 +49,10 @@ public:
     std::byte* take() { return last_given_ = buffers_[--held_]; }
     // Where the other rank is likely to post next.
     std::byte* last_given() const { return last_given_; }
-    bool hold(const std::byte* data) const { return data >= start_; }
+    bool contain(const std::byte* data) const { return data >= start_; }
     // For the data of a post that this rank is through with.
     void keep_if_one(std::byte* data) {
-        if (hold(data)) buffers_[held_++] = data;
+        if (contain(data)) buffers_[held_++] = data;
     }
 
 private:

@@ -216,12 +216,13 @@ private:
 // running, so that on a crowded node every rank needs a core just once.
 class Central {
 public:
+    enum Variant { first_rank, last_to_come };
     static constexpr std::array<std::string_view, 4> variants = {"first_rank", "last_to_come"};
     Central(Board& board, const View& view, const Barrier&, const Parameters& parameters)
         : Central(board, view, Allreduce{{}, {}, nullptr}, parameters) {}
     Central(Board& board, const View&, const Allreduce& job, const Parameters& parameters)
         : board_(board),
-          by_arrival_(parameters.variant == 1),
+          by_arrival_(parameters.variant == last_to_come),
           job_{job.input, job.result, job.op},
           segments_(job.input, board.longest_part(1)),
           steps_(std::max<Count>(1, segments_.number())),

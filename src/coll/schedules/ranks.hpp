@@ -42,7 +42,6 @@ public:
     int size() const { return size_; }
     bool empty() const { return size_ == 0; }
     const Item& operator[](int index) const { return items_[index]; }
-    const Item& back() const { return items_[size_ - 1]; }
     Item* begin() { return items_.data(); }
     Item* end() { return items_.data() + size_; }
     const Item* begin() const { return items_.data(); }

@@ -30,7 +30,7 @@ std::vector<std::string_view> names_of(Fact facts);
 const Choice& parse_choice(Collective collective, std::string_view text);
 // The reverse; it leaves out parameters that have their defaults.
 std::string text_of(const Choice& choice);
-// The parameters that a row takes, with their defaults: "radix=2", "variant=shift|xor".
+// The parameters that a row takes, with their defaults: "radix=2", "variant=chain|scatter".
 std::vector<std::string> parameters_of(const Algorithm& algorithm);
 // How often this process has started a row for a collective, with any parameters and also as a stage.
 std::uint64_t runs_of(Collective collective, const Algorithm& algorithm);

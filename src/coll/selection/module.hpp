@@ -14,6 +14,8 @@ namespace methane::coll {
 // ModuleState, made by its first call there and destroyed with the communicator. So a bid prepares nothing,
 // and a loser has nothing to free.
 struct Module {
+    bool supports(ThreadLevel level) const { return least_threads <= level && level <= most_threads; }
+
     std::string_view name, summary;
     std::string_view version = "1";
     ThreadLevel least_threads = ThreadLevel::single, most_threads = ThreadLevel::multiple;

@@ -53,9 +53,7 @@ public:
     Policy(ThreadLevel level, Tuning tuning, Hints hints);
 
 private:
-    bool allows(const Module& module) const {
-        return module.least_threads <= level_ && level_ <= module.most_threads;
-    }
+    bool allows(const Module& module) const { return module.supports(level_); }
     void add(Collective collective, Rules rules, Origin origin, const Module* module = nullptr);
     void add_named(Collective collective, const Setting& setting, Origin origin);
     void add_tuned();

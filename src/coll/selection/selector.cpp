@@ -166,8 +166,7 @@ Shape typical_shape(Collective collective, int ranks, int nodes, Count bytes, bo
     const Fact of_call = only_if(is_regular(collective), Fact::regular) | Fact::commutative |
                          Fact::predefined_op | Fact::separate_buffers | Fact::blocking;
     const bool sized = collective != Collective::barrier && !has_private_blocks(collective);
-    return {collective, of_ranks | of_call, ranks,
-            nodes,      sized ? bytes : 0,  reductions.contains(collective) ? (bytes + 7) / 8 : 0};
+    return {collective, of_ranks | of_call, ranks, nodes, sized ? bytes : 0};
 }
 
 Explanation explain(const Shape& shape) { return Selector(Policy::of_process(), shape).explain(shape); }

@@ -39,7 +39,7 @@ private:
     std::vector<std::string> reported_;
 };
 
-// The shape of a blocking call with a predefined op on 8-byte elements, where ranks fill nodes in turn.
+// The shape of a blocking call with a predefined op, where ranks fill nodes in turn.
 Shape typical_shape(Collective collective, int ranks, int nodes, Count bytes, bool crowded = false);
 
 // What the process's settings and tuning file would choose, and why.

@@ -72,7 +72,8 @@ std::string find_program(const SpawnCommand& command, const std::string& directo
     const std::string& name = command.words.front();
     const std::string given_folders = value_of(command, "path");
     const char* const path = std::getenv("PATH");
-    const auto found = pmi::ProgramSearch{given_folders, path ? path : "", directory}.find(name);
+    const auto found =
+        pmi::ProgramSearch{given_folders, path ? path : pmi::path_when_unset, directory}.find(name);
     if (found.file.empty())
         throw Error(ErrorClass::spawn, "cannot run \"{}\": {}", name, std::strerror(found.error_number));
     return found.file;

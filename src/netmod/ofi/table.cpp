@@ -1,8 +1,6 @@
 // The libfabric netmod's function table. Active messages are untagged, and each payload has a tag of its own.
 #include <rdma/fi_tagged.h>
 
-#include <array>
-
 #include "netmod/ofi/one_sided.hpp"
 
 namespace methane::netmod::ofi {
@@ -59,12 +57,10 @@ std::uint64_t tag_of_piece(const Operation& operation) {
 
 // A socket copies a payload to near the start of a page, where long buffers tend to lie too. That is the
 // cliff in base/copy.hpp, so padding goes first.
-using Padding = std::array<std::byte, 600>;
-Padding padding, padding_sink;
-
 struct PaddedPiece {
-    PaddedPiece(const Operation& operation, Padding& its_padding)
-        : parts{{its_padding.data(), its_padding.size()}, {operation.data, operation.piece()}} {}
+    explicit PaddedPiece(const Operation& operation)
+        : parts{{operation.peer->worker.padding.data(), operation.peer->worker.padding.size()},
+                {operation.data, operation.piece()}} {}
 
     const iovec* first() const { return std::end(parts) - count; }
 
@@ -76,7 +72,7 @@ void receive_payload(Endpoint& from, std::span<std::byte> buffer, Ticket& ticket
     const std::uint64_t tag = own(from).worker.unique_numbers(buffer.size() / Operation::longest_piece + 1);
     write_ticket(ticket, tag);
     const auto issue = [](fid_ep*, Operation& self) {
-        const PaddedPiece piece(self, padding_sink);
+        const PaddedPiece piece(self);
         return fi_trecvv(self.peer->worker.handle(), piece.first(), nullptr, piece.count, FI_ADDR_UNSPEC,
                          tag_of_piece(self), 0, &self.context);
     };
@@ -86,7 +82,7 @@ void receive_payload(Endpoint& from, std::span<std::byte> buffer, Ticket& ticket
 Posted send_payload(Endpoint& to, Bytes payload, const Ticket& ticket, Completion& completion) {
     ++own(to).worker.counters.payloads;
     const auto issue = [](fid_ep* handle, Operation& self) {
-        const PaddedPiece piece(self, padding);
+        const PaddedPiece piece(self);
         return fi_tsendv(handle, piece.first(), nullptr, piece.count, self.peer->address, tag_of_piece(self),
                          &self.context);
     };

@@ -5,6 +5,7 @@
 #include <rdma/fi_endpoint.h>
 
 #include <algorithm>
+#include <array>
 #include <deque>
 #include <list>
 #include <optional>
@@ -83,6 +84,8 @@ public:
     std::uint64_t unique_numbers(std::uint64_t count) {
         return std::exchange(next_number_, next_number_ + count);
     }
+
+    std::array<std::byte, 600> padding{};  // sent and received; nothing reads it
 
 private:
     struct Flush {

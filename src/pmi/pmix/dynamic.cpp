@@ -13,12 +13,8 @@ namespace {
 // PMIx cannot publish in a job that does not exist yet, so the parent's values travel in the environment.
 std::string variable_for(std::string_view key) { return "PMI_PARENT_" + to_hex(key); }
 
-// The launcher gives a new job its own environment. It must run the same library, set up in the same way.
-bool is_passed_on(std::string_view entry) {
-    for (const std::string_view start : {"METHANE_", "UCX_", "FI_", "LD_LIBRARY_PATH=", "LD_PRELOAD="})
-        if (entry.starts_with(start)) return true;
-    return false;
-}
+// The request has the library's own settings. PMIx has room for those of the network too.
+bool is_passed_on(std::string_view entry) { return entry.starts_with("UCX_") || entry.starts_with("FI_"); }
 
 std::vector<std::string> environment_for(const SpawnRequest::Command& command, const Dictionary& values) {
     Dictionary variables = command.environment;

@@ -3,7 +3,6 @@ libinfo_la_SOURCES = src/tools/info/decision.cpp src/tools/info/decision.hpp
 
 bin_PROGRAMS += methane-info
 methane_info_SOURCES = \
-    src/tools/counted.hpp \
     src/tools/info/formats.hpp \
     src/tools/info/inventory.cpp src/tools/info/inventory.hpp \
     src/tools/info/json.cpp \

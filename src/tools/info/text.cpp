@@ -1,14 +1,12 @@
 #include <fmt/format.h>
 
+#include "base/text.hpp"
 #include "coll/selection/catalog.hpp"
 #include "netmod/loader.hpp"
-#include "tools/counted.hpp"
 #include "tools/info/formats.hpp"
 
 namespace methane::info {
 namespace {
-
-using tools::counted;
 
 std::string line(std::string_view name, std::string_view text) {
     return fmt::format("  {:<28} {}\n", name, text);

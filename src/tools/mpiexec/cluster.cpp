@@ -265,9 +265,9 @@ Words Cluster::srun(const std::vector<Host>& turns, int ranks, int ranks_per_hos
 
 std::string Cluster::file_with(std::string_view text) {
     constexpr std::string_view action = "write the list of hosts";
-    const int file = files_.emplace_back(memfd_create("hosts", 0), action).get();
-    while (!text.empty()) text.remove_prefix(check_system(write(file, text.data(), text.size()), action));
-    return fmt::format("/proc/self/fd/{}", file);
+    const Descriptor& file = files_.emplace_back(memfd_create("hosts", 0), action);
+    file.write_all(text, action);
+    return fmt::format("/proc/self/fd/{}", file.get());
 }
 
 }  // namespace methane::mpiexec

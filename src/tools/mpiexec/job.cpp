@@ -144,9 +144,11 @@ void Job::on_exit_before_start(int rank, int wait_status) {
     fail_spawn(rank, fmt::format("{} {} before it had completed MPI_Init", program, end));
 }
 
-bool Job::serves_parent() const {
-    return parent_ != 0 && server_.is_connected(0) && server_.stage_of(0) != PmiServer::Stage::finalized;
+bool Job::has_unfinished_parent() const {
+    return parent_ != 0 && server_.stage_of(0) != PmiServer::Stage::finalized;
 }
+
+bool Job::serves_parent() const { return has_unfinished_parent() && server_.is_connected(0); }
 
 // One clear message here, instead of one from each rank.
 void Job::check_settings(const Program& program) {
@@ -173,8 +175,7 @@ void Job::supervise() {
         server_.advance(poller_);
         wait_for_events();
 
-        const bool has_lost_parent =
-            parent_ != 0 && !server_.is_connected(0) && server_.stage_of(0) != PmiServer::Stage::finalized;
+        const bool has_lost_parent = has_unfinished_parent() && !server_.is_connected(0);
         if (has_lost_parent && !running_.empty())
             end_job({-1, 1, "the spawned ranks were ended, as their parent did not reach MPI_Finalize"});
         if (pending_abort_ && (Clock::now() >= abort_time_ || running_.empty())) end_job(*pending_abort_);

@@ -54,6 +54,7 @@ private:
     void on_spawn(int parent, const pmi::SpawnRequest& request) override;
     void fail_spawn(int rank, const std::string& reason);
     void on_exit_before_start(int rank, int wait_status);
+    bool has_unfinished_parent() const;
     bool serves_parent() const;
     void on_signal(int number);
     void on_request_to_stop(int number);

@@ -48,7 +48,7 @@ Program::Program(const Application& application) : arguments(application.command
                            1);
     Environment variables = environment_of(application);
     if (application.directory) variables["PWD"] = directory = checked_directory(*application.directory);
-    const std::string path_variable = variables.contains("PATH") ? variables["PATH"] : "/bin:/usr/bin";
+    const std::string path_variable = variables.contains("PATH") ? variables["PATH"] : pmi::path_when_unset;
     const auto found =
         pmi::ProgramSearch{application.search_path, path_variable, directory}.find(arguments.front());
     if (found.file.empty()) throw StartFailure::cannot_run(arguments.front(), found.error_number);

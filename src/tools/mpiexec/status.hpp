@@ -1,4 +1,5 @@
-// What each rank is doing, for SIGURG, SIGQUIT and -timeout. All of it blocks for a second or two.
+// What each rank is doing, for SIGURG, SIGQUIT and -timeout. A survey blocks, for up to 20 s on several
+// hosts.
 #pragma once
 
 #include <csignal>

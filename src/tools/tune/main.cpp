@@ -7,10 +7,10 @@
 #include <cstdlib>
 
 #include "base/settings.hpp"
+#include "base/text.hpp"
 #include "coll/plugins.hpp"
 #include "coll/selection/catalog.hpp"
 #include "config.h"
-#include "tools/counted.hpp"
 #include "tools/options.hpp"
 #include "tools/tune/output_file.hpp"
 #include "tools/tune/progress_bar.hpp"
@@ -145,8 +145,8 @@ std::vector<Point> plan(const Request& request, const Setup& setup) {
 
 Results measure(const Request& request, const Setup& setup, const std::vector<Point>& points, bool speaks) {
     if (speaks)
-        tools::print(fmt::format("Timing {} with {}, for up to {} s.\n",
-                                 tools::counted(points.size(), "case"), setup_text(setup), request.seconds));
+        tools::print(fmt::format("Timing {} with {}, for up to {} s.\n", counted(points.size(), "case"),
+                                 setup_text(setup), request.seconds));
     const ProgressBar bar(speaks && request.progress);
     return survey(setup, points, double(request.seconds), [&](const Point& next, double share_done) {
         bar.show(share_done, fmt::format("{} {}", name_of(next.collective), size_text(next.bytes)));

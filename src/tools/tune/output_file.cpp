@@ -30,8 +30,7 @@ void OutputFile::write_draft(std::string_view text) {
     draft_ = draft;
     if (struct stat old{}; ::stat(target_.c_str(), &old) == 0)
         ::fchmod(file.get(), old.st_mode & ACCESSPERMS);
-    while (!text.empty())
-        text.remove_prefix(check_system(::write(file.get(), text.data(), text.size()), action_));
+    file.write_all(text, action_);
     check_system(::fsync(file.get()), action_);
 }
 

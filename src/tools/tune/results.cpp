@@ -3,14 +3,13 @@
 #include <algorithm>
 #include <cmath>
 
+#include "base/text.hpp"
 #include "coll/selection/catalog.hpp"
-#include "tools/counted.hpp"
 
 namespace methane::tune {
 namespace {
 
 using coll::Fact;
-using tools::counted;
 
 // A measurement says nothing of sizes that are further away than this factor.
 constexpr Count reach = 4;
