@@ -21,7 +21,7 @@ public:
 
 private:
     // Such stores leave the reader to fetch the data from memory, which the writer does not see.
-    static constexpr float uncached_surcharge = 1.5F;
+    static constexpr float uncached_surcharge = 2.25F;
 
     std::unique_ptr<WayChooser> chooser_;
     Way way_ = Way::packets;
