@@ -16,9 +16,12 @@ HWY_BEFORE_NAMESPACE();
 namespace methane::HWY_NAMESPACE {
 namespace {
 
-// Only true masked loads and stores keep off the padding.
-#if HWY_TARGET == HWY_AVX3
+#if HWY_TARGET == HWY_AVX3 || HWY_TARGET == HWY_AVX2
 namespace hn = hwy::HWY_NAMESPACE;
+
+// Only true masked loads and stores keep off the padding. AVX2 has them for words alone, and slow ones.
+constexpr bool takes_padded_pairs = HWY_TARGET == HWY_AVX3;
+using Unit = std::conditional_t<takes_padded_pairs, std::uint8_t, std::uint32_t>;
 
 // For pairs of a Value and an int, each of which fills a lane or the low end of one.
 template <typename Value, bool seeks_max>
@@ -26,6 +29,7 @@ void locate_in_vectors(const void* left, const void* right, void* result, Count 
     using Lane = hwy::SignedFromSize<std::max(sizeof(Value), sizeof(int))>;
     const hn::ScalableTag<Lane> lanes;
     const hn::Repartition<std::uint8_t, decltype(lanes)> bytes;
+    const hn::Repartition<Unit, decltype(lanes)> units;
     const auto values_of = [&](auto pairs) HWY_ATTR {
         if constexpr (std::is_floating_point_v<Value>) {
             return hn::BitCast(hn::Rebind<Value, decltype(lanes)>(), hn::DupEven(pairs));
@@ -36,10 +40,12 @@ void locate_in_vectors(const void* left, const void* right, void* result, Count 
     const auto indices_of = [](auto pairs) HWY_ATTR {
         return hn::ShiftLeft<8 * (sizeof(Lane) - sizeof(int))>(hn::DupOdd(pairs));
     };
-    const auto locate_at = [&](Count offset, auto mask) HWY_ATTR {
+    const auto locate_at = [&](Count offset, auto mask, bool is_all_data) HWY_ATTR {
         const auto pairs_in = [&](const void* array) HWY_ATTR {
-            return hn::BitCast(lanes,
-                               hn::MaskedLoad(mask, bytes, static_cast<const std::uint8_t*>(array) + offset));
+            const void* const from = displaced(array, offset);
+            if (is_all_data)
+                return hn::BitCast(lanes, hn::LoadU(bytes, static_cast<const std::uint8_t*>(from)));
+            return hn::BitCast(lanes, hn::MaskedLoad(mask, units, static_cast<const Unit*>(from)));
         };
         const auto ours = pairs_in(left), theirs = pairs_in(right);
         const auto a = values_of(ours), b = values_of(theirs);
@@ -47,31 +53,33 @@ void locate_in_vectors(const void* left, const void* right, void* result, Count 
         const auto wins_tie =
             hn::And(hn::RebindMask(lanes, hn::Eq(a, b)), hn::Lt(indices_of(ours), indices_of(theirs)));
         const auto winners = hn::IfThenElse(hn::Or(is_better, wins_tie), ours, theirs);
-        hn::BlendedStore(hn::BitCast(bytes, winners), mask, bytes,
-                         static_cast<std::uint8_t*>(result) + offset);
+        void* const to = displaced(result, offset);
+        if (is_all_data)
+            return hn::StoreU(hn::BitCast(bytes, winners), bytes, static_cast<std::uint8_t*>(to));
+        hn::BlendedStore(hn::BitCast(units, winners), mask, units, static_cast<Unit*>(to));
     };
 
     const auto ones_in = [&](std::size_t size)
                              HWY_ATTR { return hn::Set(lanes, static_cast<Lane>(~0ULL >> (64 - 8 * size))); };
     const auto is_data =
-        hn::MaskFromVec(hn::BitCast(bytes, hn::OddEven(ones_in(sizeof(int)), ones_in(sizeof(Value)))));
+        hn::MaskFromVec(hn::BitCast(units, hn::OddEven(ones_in(sizeof(int)), ones_in(sizeof(Value)))));
     const Count size = count * 2 * Count{sizeof(Lane)}, step = hn::Lanes(bytes);
     Count done = 0;
-    for (; done + step <= size; done += step) locate_at(done, is_data);
-    if (done < size) locate_at(done, hn::And(is_data, hn::FirstN(bytes, size - done)));
+    for (; done + step <= size; done += step) locate_at(done, is_data, sizeof(Value) == sizeof(int));
+    if (done < size)
+        locate_at(done, hn::And(is_data, hn::FirstN(units, (size - done) / sizeof(Unit))), false);
 }
 
 template <bool seeks_max>
 Kernel locator_of(TypeId pair) {
-    switch (pair) {
-        case TypeId::float_int: return locate_in_vectors<float, seeks_max>;
-        case TypeId::double_int: return locate_in_vectors<double, seeks_max>;
-        case TypeId::long_int: return locate_in_vectors<long, seeks_max>;
-        case TypeId::short_int: return locate_in_vectors<short, seeks_max>;
-        case TypeId::two_int:
-        case TypeId::two_integer: return locate_in_vectors<int, seeks_max>;
-        default: return nullptr;
+    if (pair == TypeId::float_int) return locate_in_vectors<float, seeks_max>;
+    if (pair == TypeId::two_int || pair == TypeId::two_integer) return locate_in_vectors<int, seeks_max>;
+    if constexpr (takes_padded_pairs) {
+        if (pair == TypeId::double_int) return locate_in_vectors<double, seeks_max>;
+        if (pair == TypeId::long_int) return locate_in_vectors<long, seeks_max>;
+        if (pair == TypeId::short_int) return locate_in_vectors<short, seeks_max>;
     }
+    return nullptr;
 }
 
 Kernel vector_locator(OpId op, TypeId pair) {
