@@ -110,7 +110,7 @@ Limits Provider::limits() const {
     const std::size_t longest =
         std::min<std::size_t>(is_stream() ? tcp_packet_bytes : 16'000, info_->ep_attr->max_msg_size);
     return {.active_message = longest,
-            .eager = is_stream() ? 128 << 10 : 2 * longest,
+            .eager = is_stream() ? 256 << 10 : 2 * longest,
             .tail = is_stream() ? longest - longest_head : 0,
             .shortest_put = uses_sockets(*info_) ? tcp_packet_bytes : 0};
 }
