@@ -23,6 +23,14 @@ bool all_done(const PooledVector<device::RequestPtr>& requests) {
     return std::all_of(requests.begin(), requests.end(), [](const auto& request) { return request->done(); });
 }
 
+// Most holders are about to release the lock, and need its cache line for that.
+template <typename Condition>
+bool is_granted_soon(const Condition& is_granted) {
+    [[gnu::tls_model("initial-exec")]] static constinit thread_local device::AnswerForecast forecast;
+    forecast.note_send();
+    return forecast.spin_until(is_granted);
+}
+
 template <typename Wait>
 void wait_for_lock(const device::Team& team, int rank, Wait wait) {
     const device::Purpose purpose([&](device::Explanation& explanation) {
@@ -265,10 +273,9 @@ void Window::acquire_locks(std::span<const int> ranks, LockType type) {
     for (const int rank : ranks) {
         if (Control* control = targets_[rank].control) {
             EpochLock::Claim claim(control->epoch_lock, type);
-            if (!claim.try_acquire())
-                wait_for_lock(*team_, rank, [&] {
-                    device::wait_until(&team_->vci(), [&] { return claim.try_acquire(); });
-                });
+            const auto is_granted = [&] { return claim.try_acquire(); };
+            if (is_granted() || (!device::is_crowded(*team_) && is_granted_soon(is_granted))) continue;
+            wait_for_lock(*team_, rank, [&] { device::wait_until(&team_->vci(), is_granted); });
         } else {
             messenger_->lock(rank, type);
         }
