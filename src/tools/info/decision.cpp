@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "coll/algorithms/engines/cuts.hpp"
 #include "coll/selection/catalog.hpp"
 
 namespace methane::info {
@@ -26,8 +27,14 @@ coll::Shape shape_for(const Question& call) {
     return shape;
 }
 
+Count bytes_of_first_segment(const Question& call, Count most_bytes) {
+    const Count element = coll::reductions.contains(call.collective) ? 8 : 1;
+    const coll::basic::Segments segments(rounded_up(call.bytes, element), element, most_bytes);
+    return std::min(call.bytes, segments.longest() * element);
+}
+
 Count bytes_of_stage(const Question& call, const coll::Parameters& parameters, Size size) {
-    const Count bytes = parameters.segment ? std::min(call.bytes, parameters.segment) : call.bytes;
+    const Count bytes = parameters.segment ? bytes_of_first_segment(call, parameters.segment) : call.bytes;
     const int members = members_of_first_node(call);
     switch (size) {
         case Size::times_ranks: return bytes * call.ranks;
