@@ -73,6 +73,13 @@ void fetch_locally(Receive& receive, const Offer& offer) {
     fetch_through_kernel(receive, offer, is_exchange);
 }
 
+// Where payloads are no faster, one frame does as well, and can be padded. But several frames tend to fill a
+// socket, and UCX calls the last one sent while it still holds the rest.
+bool goes_as_payload(const Network& network, Count size) {
+    const bool suits_frame = network.limits.ahead > 0 && size <= static_cast<Count>(network.limits.tail);
+    return network.table.receive_payload && !suits_frame;
+}
+
 void fetch_as_payload(Receive& receive, const Offer& offer) {
     Peer& peer = *receive.peer;
     const Count size = receive.unsettled;
@@ -96,7 +103,7 @@ void fetch(Receive& receive, const Offer& offer) {
         receive.finish();
     } else if (is_direct && peer.is_local) {
         fetch_locally(receive, offer);
-    } else if (is_direct && peer.vci.network->has_direct_payloads()) {
+    } else if (is_direct && goes_as_payload(*peer.vci.network, size)) {
         fetch_as_payload(receive, offer);
     } else {
         ask(receive, offer, 0, size, Way::packets);

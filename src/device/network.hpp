@@ -34,7 +34,6 @@ public:
     void expect_answer() { skips_left_ = skips_granted_ = 0; }
     // Throws if it is malformed.
     void receive(netmod::Bytes frame, netmod::Bytes tail = {});
-    bool has_direct_payloads() const { return table.receive_payload && limits.ahead == 0; }
     bool is_sending() const { return !filling_.empty() || frames_in_flight_ > 0; }
 
     const netmod::Netmod& table;

@@ -68,8 +68,7 @@ struct Limits {
     std::size_t eager;           // above this, a payload is worth a handshake that avoids the copies
     // The longest tail for send_split(). 0: this network is faster without it.
     std::size_t tail = 0;
-    // Not 0 where payloads are no faster than active messages. The device then sends those, and up to this
-    // size may do so before the receive is posted.
+    // Up to this size a payload is no faster than active messages, so the device may send those at once.
     std::size_t ahead = 0;
     // Shorter puts and gets are slower than active messages, which the device can batch.
     std::size_t shortest_put = 0;
