@@ -55,6 +55,10 @@ void start_netmod(Device& device, bool loopback_only, int processes) {
     device.netmod = &table;
 }
 
+void mind_network_if_needed(Device& device) {
+    if (device.netmod && device.vcis.front()->network->limits.keeps_sent_data) device.helper.mind_network();
+}
+
 std::vector<std::string> own_addresses(const Device& device) {
     std::vector<std::string> addresses;
     addresses.reserve(device.vcis.size());
@@ -130,6 +134,7 @@ void start(ThreadLevel level) {
     if (verbose()) report_paths(*device);
     if (running_device) stopped_devices().push_back(running_device);
     running_device = device.release();
+    mind_network_if_needed(the_device());
     open_status_socket();
 }
 
@@ -171,6 +176,7 @@ void resume() {
     start_network_together(device);
     device.directory.rejoin_machine();
     device.helper.revive();
+    mind_network_if_needed(device);
     open_status_socket();
 }
 
@@ -178,6 +184,7 @@ std::vector<std::string> open_network(bool is_one_host, int processes) {
     Device& device = the_device();
     const std::lock_guard guard(device.netmod_start);
     if (!device.netmod) start_netmod(device, is_one_host, processes);
+    mind_network_if_needed(device);
     if (device.netmod_keeps_to_loopback && !is_one_host)
         throw Error(ErrorClass::other,
                     "its netmod keeps to loopback, as METHANE_NODES or METHANE_SHM=off started it within one "

@@ -74,7 +74,7 @@ void fetch_locally(Receive& receive, const Offer& offer) {
 }
 
 // Where payloads are no faster, one frame does as well, and can be padded. But several frames tend to fill a
-// socket, and UCX calls the last one sent while it still holds the rest.
+// socket, and the last one's rest might then be left to the helper thread.
 bool goes_as_payload(const Network& network, Count size) {
     const bool suits_frame = network.limits.ahead > 0 && size <= static_cast<Count>(network.limits.tail);
     return network.table.receive_payload && !suits_frame;

@@ -52,6 +52,11 @@ void Helper::keep_locks_on() {
     concurrent_access = true;
 }
 
+void Helper::mind_network() {
+    minds_network_ = true;
+    hand_over();
+}
+
 void Helper::begin_duty() {
     if (!locks_stay_on_) concurrent_access.store(true, std::memory_order_relaxed);
     on_duty_.store(true, std::memory_order_release);
@@ -74,7 +79,7 @@ bool Helper::end_duty() {
 }
 
 void Helper::hand_back() {
-    if (has_background_work()) hand_over();
+    if (minds_network_.load(std::memory_order_relaxed) || has_background_work()) hand_over();
 }
 
 void Helper::stop() {
@@ -126,7 +131,9 @@ bool Helper::serve() {
         do {
             {
                 const std::lock_guard guard(serving_);
-                if (!on_duty_ || visits() != seen || !has_background_work()) return helped;
+                if (!on_duty_ || visits() != seen) return helped;
+                const bool may_find_kept_data = minds_network_ && idle_polls == 0;
+                if (!may_find_kept_data && !has_background_work()) return helped;
                 if (poll_everything(Activities::Runner::helper)) idle_polls = -1;
                 if (sleep && idle_polls >= 0 && !sleep->arm()) break;
             }

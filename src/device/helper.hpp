@@ -20,6 +20,8 @@ class Helper {
 public:
     void keep_locks_on();
     bool keeps_locks_on() const { return locks_stay_on_; }
+    // For a netmod that keeps sent data, and does not say when: from now on the helper polls at each look.
+    void mind_network();
     void stop();
     // After stop(): the thread starts again when it is needed.
     void revive();
@@ -54,6 +56,7 @@ private:
 
     std::atomic<bool> on_duty_{false};
     std::atomic<bool> is_parked_{true};
+    std::atomic<bool> minds_network_{false};
     std::atomic<std::uint32_t> visits_{0};
     bool locks_stay_on_ = false;
     SpinLock serving_;  // held by the helper while it touches the library

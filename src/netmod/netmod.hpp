@@ -72,6 +72,8 @@ struct Limits {
     std::size_t ahead = 0;
     // Shorter puts and gets are slower than active messages, which the device can batch.
     std::size_t shortest_put = 0;
+    // What is called sent may need more calls of progress() to leave, as when its socket was full.
+    bool keeps_sent_data = false;
 };
 
 inline constexpr std::size_t longest_head = 2000;

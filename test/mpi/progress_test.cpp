@@ -1,7 +1,10 @@
 // Flow control, sleeping, and what finishes while the application is outside MPI.
+#include <netinet/in.h>
+#include <sys/socket.h>
 #include <unistd.h>
 
 #include <csignal>
+#include <filesystem>
 #include <fstream>
 #include <numeric>
 #include <vector>
@@ -92,6 +95,40 @@ TEST_F(Progress, LongTransferFinishesWhileOneSideComputes) {
         MPI_Ssend(data.data(), count, MPI_INT, 0, 2, MPI_COMM_WORLD);
         signal_other();
     }
+}
+
+void size_tcp_buffers(int bytes) {
+    for (const auto& entry : std::filesystem::directory_iterator("/proc/self/fd")) {
+        const int descriptor = std::stoi(entry.path().filename());
+        int protocol = 0;
+        socklen_t length = sizeof protocol;
+        getsockopt(descriptor, SOL_SOCKET, SO_PROTOCOL, &protocol, &length);
+        if (protocol != IPPROTO_TCP) continue;
+        for (const int buffer : {SO_SNDBUF, SO_RCVBUF})
+            setsockopt(descriptor, SOL_SOCKET, buffer, &bytes, sizeof bytes);
+    }
+}
+
+// Network libraries call a message sent while they still hold the part that its socket had no room for.
+TEST_F(Progress, SendsThatFilledTheSocketArriveWithoutAnotherCall) {
+    size_tcp_buffers(64 * 1024);
+    std::vector<char> data(250'000, is_first ? 'x' : 0);
+    for (const int size : {4000, 20'000, 250'000}) {
+        for (int count = 1; count * size <= 500'000; ++count) {
+            if (is_first) {
+                for (int sent = 0; sent < count; ++sent)
+                    MPI_Send(data.data(), size, MPI_CHAR, last, 1, MPI_COMM_WORLD);
+                ASSERT_TRUE(signal_came()) << count << " messages of " << size << " bytes";
+            } else if (is_last) {
+                usleep(2000);
+                for (int received = 0; received < count; ++received)
+                    MPI_Recv(data.data(), size, MPI_CHAR, 0, 1, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+                EXPECT_EQ(data[size - 1], 'x');
+                signal_other();
+            }
+        }
+    }
+    size_tcp_buffers(4 << 20);
 }
 
 TEST_F(Progress, UnexpectedMessagesTakeBoundedMemoryAndKeepTheirOrder) {

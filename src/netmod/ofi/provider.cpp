@@ -112,7 +112,8 @@ Limits Provider::limits() const {
     return {.active_message = longest,
             .eager = is_stream() ? 256 << 10 : 2 * longest,
             .tail = is_stream() ? longest - longest_head : 0,
-            .shortest_put = uses_sockets(*info_) ? tcp_packet_bytes : 0};
+            .shortest_put = uses_sockets(*info_) ? tcp_packet_bytes : 0,
+            .keeps_sent_data = uses_sockets(*info_)};
 }
 
 }  // namespace methane::netmod::ofi

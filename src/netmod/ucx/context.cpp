@@ -87,6 +87,7 @@ Limits Context::limits() const {
     // shows.
     limits.ahead = 2 << 20;
     limits.shortest_put = tcp_packet_bytes;
+    limits.keeps_sent_data = true;
     return limits;
 }
 
