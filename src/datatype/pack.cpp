@@ -110,21 +110,21 @@ private:
 
 }  // namespace
 
-void pack_scattered(const ConstBuffer& from, Count offset, std::span<std::byte> out) {
+void pack_scattered(ConstBuffer from, Count offset, std::span<std::byte> out) {
+    if (out.empty()) return;
     Mover<Packing> mover{{out.data()}};
     walk(layout_of(*from.type, from.count), as_integer(from.address), offset, std::ssize(out), mover);
 }
 
-void unpack_scattered(const Buffer& to, Count offset, std::span<const std::byte> in) {
+void unpack_scattered(Buffer to, Count offset, std::span<const std::byte> in) {
+    if (in.empty()) return;
     Mover<Unpacking> mover{{in.data()}};
     walk(layout_of(*to.type, to.count), as_integer(to.address), offset, std::ssize(in), mover);
 }
 
-void copy(const ConstBuffer& from, const Buffer& to) {
-    if (from.address == to.address && from.type == to.type) return;
+void copy_to_scattered(ConstBuffer from, Buffer to) {
     const Count size = std::min(from.bytes(), to.bytes());
-    if (from.is_contiguous()) return unpack(to, 0, std::span(from.data(), size));
-    if (to.is_contiguous()) return pack(from, 0, std::span(to.data(), size));
+    if (from.is_contiguous()) return unpack_scattered(to, 0, std::span(from.data(), size));
 
     alignas(cache_line) std::array<std::byte, 8 * kibibyte> scratch;
     for (Count done = 0; done < size; done += std::ssize(scratch)) {

@@ -27,13 +27,9 @@ const std::byte* contiguous_start(const ConstBuffer& data) {
 
 // Fills the room that has just been claimed.
 void fill(Peer& peer, std::byte* room, const ConstBuffer& data, Count offset, Count size) {
-    if (!data.is_contiguous()) {
-        pack(data, offset, std::span(room, size));
-    } else if (size >= PayloadWriter::shortest && peer.ring.is_claim_in_readers_cache()) {
-        peer.payload_writer.write(room, std::span(data.data() + offset, size));
-    } else {
-        copy_bytes(room, data.data() + offset, size);
-    }
+    if (size >= PayloadWriter::shortest && data.is_contiguous() && peer.ring.is_claim_in_readers_cache())
+        return peer.payload_writer.write(room, std::span(data.data() + offset, size));
+    pack(data, offset, std::span(room, size));
 }
 
 bool try_whole_message(Peer& peer, std::byte* room, const ConstBuffer& data, const Envelope& envelope) {

@@ -7,7 +7,6 @@ libcore_la_SOURCES += \
     src/coll/node/module.cpp src/coll/node/module.hpp \
     src/coll/node/moving.cpp \
     src/coll/node/neighbors.cpp \
-    src/coll/node/packing.hpp \
     src/coll/node/pair.hpp \
     src/coll/node/pair_memory.hpp \
     src/coll/node/post_and_read.hpp \

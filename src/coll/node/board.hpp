@@ -9,11 +9,11 @@
 #include <vector>
 
 #include "coll/node/arena.hpp"
-#include "coll/node/packing.hpp"
 #include "coll/node/pair_memory.hpp"
 #include "coll/node/post_checker.hpp"
 #include "coll/schedules/ranks.hpp"
 #include "coll/view.hpp"
+#include "datatype/pack.hpp"
 #include "device/answer_forecast.hpp"
 #include "device/payload_access.hpp"
 
@@ -100,7 +100,7 @@ public:
     void fill(std::byte* room, const ConstBuffer& data, Count offset, Count bytes) {
         if (bytes >= device::PayloadWriter::shortest && data.is_contiguous() && !pair_buffers_.contain(room))
             return pool_writer_.write(room, std::span(data.data() + offset, bytes));
-        copy_in(data, offset, bytes, room);
+        pack(data, offset, std::span(room, bytes));
     }
     void publish(Cell& cell, Step step, const Post& post, Range readers) const {
         const bool is_outside = post.data != cell.payload;

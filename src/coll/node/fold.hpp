@@ -2,8 +2,8 @@
 #pragma once
 
 #include "coll/algorithms/engines/folding.hpp"
-#include "coll/node/packing.hpp"
 #include "coll/node/runner.hpp"
+#include "datatype/pack.hpp"
 
 namespace methane::coll::node {
 
@@ -41,7 +41,7 @@ inline void fold(const Operands& operands, const basic::Reduction& job) {
 
     const auto operand = [&](int rank) { return rank == me ? job.input.address : operands.of(rank); };
     const void* partial = operand(last);
-    if (last == 0) return copy_whole({partial, result.count, result.type}, result);
+    if (last == 0) return copy({partial, result.count, result.type}, result);
     for (int rank = last - 1; rank >= 0; --rank) {
         job.op->combine(operand(rank), partial, result.address, result.count, *result.type);
         partial = result.address;

@@ -1,8 +1,8 @@
 // The collectives that only move data: it is packed into posts, and unpacked from them.
 #include "coll/node/module.hpp"
-#include "coll/node/packing.hpp"
 #include "coll/node/pair.hpp"
 #include "coll/node/post_and_read.hpp"
+#include "datatype/pack.hpp"
 
 namespace methane::coll::node {
 namespace {
@@ -91,7 +91,7 @@ public:
         if (from.address == to.address && from.type == to.type) return;
         if (to.is_contiguous()) {
             const Count start = segments_.start(index), bytes = std::min(from.bytes(), to.bytes());
-            copy_in(from, start, segments_.length(index, bytes), to.data() + start);
+            pack(from, start, std::span(to.data() + start, segments_.length(index, bytes)));
         } else if (index == 0) {
             copy(from, to);
         }
@@ -100,8 +100,8 @@ public:
     void read(Count index, Step step) const {
         for_each_source(step, [&](int source, const std::byte* data, Count sent) {
             const Buffer block = flow_.receive[source];
-            copy_out(data, block, segments_.start(index),
-                     board_.fitting(source, sent, segments_.length(index, block.bytes())));
+            const Count bytes = board_.fitting(source, sent, segments_.length(index, block.bytes()));
+            unpack(block, segments_.start(index), std::span(data, bytes));
         });
     }
 
@@ -157,7 +157,7 @@ public:
         });
     }
 
-    void after_posting(Count) const { copy_whole(flow_.own.sent, flow_.own.room); }
+    void after_posting(Count) const { copy(flow_.own.sent, flow_.own.room); }
 
     void read(Count, Step step) {
         std::size_t early_receives = 0;
@@ -171,7 +171,7 @@ public:
             } else if (sent > most_bytes_) {
                 return messages_.push_back(view_.post_receive(block, source));
             }
-            copy_out(data + prefix_, block, 0, board_.fitting(source, sent, block.bytes()));
+            unpack(block, 0, std::span(data + prefix_, board_.fitting(source, sent, block.bytes())));
         });
     }
 

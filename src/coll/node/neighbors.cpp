@@ -71,7 +71,7 @@ private:
     Awaited read(int source, const Buffer& block) {
         if (source == board_.rank()) {
             board_.fitting(source, job_.send.first.bytes(), block.bytes());
-            copy_whole(job_.send.first, block);
+            copy(job_.send.first, block);
         }
         if (!is_another_rank(source)) return {};
         Range missing{source, 1};
@@ -80,7 +80,7 @@ private:
         if (post.part_bytes > most_bytes_) {
             messages_.push_back(view_.post_receive(block, source));
         } else {
-            copy_out(post.data, block, 0, board_.fitting(source, post.part_bytes, block.bytes()));
+            unpack(block, 0, std::span(post.data, board_.fitting(source, post.part_bytes, block.bytes())));
         }
         return {};
     }

@@ -74,8 +74,7 @@ public:
             !are_all_the_other(job.neighbors.destinations) ||
             !trade<both_ways>(job.send.first, job.receive.first))
             return false;
-        for (int index = 1; index < std::ssize(sources); ++index)
-            copy_whole(job.receive.first, job.receive[index]);
+        for (int index = 1; index < std::ssize(sources); ++index) copy(job.receive.first, job.receive[index]);
         return true;
     }
 
@@ -108,7 +107,7 @@ private:
         const bool may_guess = !posts || !fold.op || expected <= 2 * kibibyte;
         std::byte* const likely_place = may_guess ? board_.pair_buffers_.last_given() : nullptr;
         if (posts) post(step, outgoing, sent);
-        if (own.sent.count > 0) copy_whole(own.sent, own.room);
+        if (own.sent.count > 0) copy(own.sent, own.room);
         if (reads && !read(step, incoming, expected, fold, likely_place)) [[unlikely]] {
             board_.call_left_by_shortcut_ = call_.number;
             return false;
@@ -138,7 +137,7 @@ private:
         if (post.part_bytes != bytes) return false;
 
         if (!fold.op) {
-            copy_out(post.data, room, 0, bytes);
+            unpack(room, 0, std::span(post.data, bytes));
         } else if (me_ == 0) {
             fold.op->combine(fold.operand, post.data, room.address, room.count, *room.type);
         } else {

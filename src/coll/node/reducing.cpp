@@ -152,7 +152,8 @@ public:
         for (int rank = 0; rank < board_.size() && has_result_ && index >= lag; ++rank) {
             const Buffer slice = slice_of(job_.result, rank, index - lag);
             if (rank != me)
-                copy_out(board_.post_of(rank, step).part(folded_part(rank, index)), slice, 0, slice.bytes());
+                unpack(slice, 0,
+                       std::span(board_.post_of(rank, step).part(folded_part(rank, index)), slice.bytes()));
         }
     }
 
@@ -186,7 +187,7 @@ private:
         last_sum_ = is_in_post ? operands.of(1 - me) : nullptr;
         const Buffer sum{is_in_post ? last_sum_ : home.address, home.count, home.type};
         fold(operands, {slice_of(job_.input, me, index), sum, job_.op});
-        copy_whole(sum, home);
+        copy(sum, home);
     }
 
     template <typename Block>
@@ -280,7 +281,7 @@ private:
         if (const Awaited never = board_.check_post(PostChecker::unknown_poster, cell)) return never;
         const Buffer result = segments_.of(job_.result, index_);
         const Post post = board_.post_in(cell);
-        copy_out(post.data, result, 0, std::min(post.part_bytes, result.bytes()));
+        unpack(result, 0, std::span(post.data, std::min(post.part_bytes, result.bytes())));
         return {};
     }
 
