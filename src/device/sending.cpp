@@ -146,32 +146,49 @@ bool announce(Peer& peer, Send& send) {
     return true;
 }
 
-// Sends the bytes from `next` up to `end` in packets, and moves `next` along.
-bool send_fragments(Peer& peer, Send& send, PacketKind kind, TransferId receive, Count& next, Count end,
-                    bool uncached = false) {
-    const Count loan = longest_loan(peer, send);
-    const Peer::Fragments fragments = peer.fragments_of(send);
+// The packets that carry part of a send's data.
+struct Series {
+    Send& send;
+    PacketKind kind;
+    TransferId receive = 0;
+    bool uncached = false;
+
+    Reference header_at(Count offset) const { return {.receive = receive, .amount = offset}; }
+};
+
+bool copy_fragment(Peer& peer, const Series& series, Count offset, Count size) {
+    const ConstBuffer& data = series.send.data;
+    const bool is_plain_copy = data.is_contiguous() && !series.uncached;
+    std::byte* room = peer.claim(size, is_plain_copy ? data.data() + offset : nullptr);
+    if (!room) return false;
+    if (series.uncached && size > static_cast<Count>(cache_line)) {
+        shm::copy_uncached(room, data.data() + offset, size);
+    } else if (series.kind == PacketKind::pushed) {
+        fill(peer, room, data, offset, size);
+    } else {
+        pack(data, offset, std::span(room, size));
+    }
+    peer.publish(series.kind, series.header_at(offset), size);
+    return true;
+}
+
+bool lend_fragment(Peer& peer, const Series& series, Count offset, Count size) {
+    const std::span payload(series.send.data.data() + offset, size);
+    return peer.lend(series.kind, series.header_at(offset), payload, series.send);
+}
+
+// Sends the bytes from `next` up to `end`, and moves `next` along.
+bool send_fragments(Peer& peer, const Series& series, Count& next, Count end) {
+    const Count loan = longest_loan(peer, series.send);
+    const Peer::Fragments fragments = peer.fragments_of(series.send);
     while (next < end) {
-        Count fragment = next == 0 ? fragments.first : fragments.later;
-        if (loan > 0 && (fragment = Connection::lead_in(send.data.data() + next)) == 0) {
-            const std::span payload(send.data.data() + next, std::min(loan, end - next));
-            if (!peer.lend(kind, Reference{.receive = receive, .amount = next}, payload, send)) return false;
-            next += std::ssize(payload);
-            continue;
-        }
-        const auto size = static_cast<std::size_t>(std::min(fragment, end - next));
-        const bool is_plain_copy = send.data.is_contiguous() && !uncached;
-        std::byte* room = peer.claim(size, is_plain_copy ? send.data.data() + next : nullptr);
-        if (!room) return false;
-        if (uncached && size > cache_line) {
-            shm::copy_uncached(room, send.data.data() + next, size);
-        } else if (kind == PacketKind::pushed) {
-            fill(peer, room, send.data, next, static_cast<Count>(size));
-        } else {
-            pack(send.data, next, {room, size});
-        }
-        peer.publish(kind, Reference{.receive = receive, .amount = next}, size);
-        next += static_cast<Count>(size);
+        const Count copied = loan > 0    ? Connection::lead_in(series.send.data.data() + next)
+                             : next == 0 ? fragments.first
+                                         : fragments.later;
+        const Count size = std::min(copied > 0 ? copied : loan, end - next);
+        if (!(copied > 0 ? copy_fragment(peer, series, next, size) : lend_fragment(peer, series, next, size)))
+            return false;
+        next += size;
     }
     return true;
 }
@@ -179,7 +196,7 @@ bool send_fragments(Peer& peer, Send& send, PacketKind kind, TransferId receive,
 bool advance(Peer& peer, Send& send) {
     if (send.stage == Send::Stage::queued && !announce(peer, send)) return false;
     if (send.stage == Send::Stage::pushing &&
-        !send_fragments(peer, send, PacketKind::pushed, 0, send.pushed, send.data.bytes()))
+        !send_fragments(peer, {send, PacketKind::pushed}, send.pushed, send.data.bytes()))
         return false;
     send.stage = Send::Stage::announced;
     peer.sends.remove(send);
@@ -194,9 +211,8 @@ void advance_sends(Peer& peer) {
 void advance_ranges(Peer& peer) {
     for (; !peer.ranges.empty(); peer.ranges.pop_front()) {
         Peer::Range& range = peer.ranges.front();
-        if (!send_fragments(peer, *range.send, PacketKind::data, range.receive, range.next, range.end,
-                            range.uncached))
-            return;
+        const Series series{*range.send, PacketKind::data, range.receive, range.uncached};
+        if (!send_fragments(peer, series, range.next, range.end)) return;
         peer.settle_when_sent(*range.send, range.end - range.start);
     }
 }
