@@ -15,22 +15,24 @@ class AnswerForecast {
 public:
     void note_send() { has_sent_ = true; }
 
-    // Before a wait's first poll. If it returns true, report how the polls went.
-    bool pause() {
-        if (!std::exchange(has_sent_, false)) return false;
+    // Before a wait's first poll. Returns how many pauses it made.
+    int pause() {
+        if (!std::exchange(has_sent_, false)) return 0;
         if (waits_to_sit_out_ > 0) {
             --waits_to_sit_out_;
-            return false;
+            return 0;
         }
-        for (int left = pauses(); left > 0; --left) cpu_relax();
-        return true;
+        has_paused_ = true;
+        const int pauses = delay_ / steps_per_pause;
+        for (int left = pauses; left > 0; --left) cpu_relax();
+        return pauses;
     }
-    int pauses() const { return delay_ / steps_per_pause; }
 
-    // The delay settles where about one answer in ten is narrowly missed. If they come too late or too
-    // unsteadily for that, it is dropped for a while.
+    // Once the answer is there. The delay settles where about one answer in ten is narrowly missed. If they
+    // come too late or too unsteadily for that, it is dropped for a while.
     void note_empty_polls(int polls) {
         constexpr int steps_per_miss = 8, most_pauses = 14, rest = 2048;
+        if (!std::exchange(has_paused_, false)) return;
         if (polls == 0 || polls > polls_of_a_narrow_miss) {
             delay_ = std::max(delay_ - 1, 0);
         } else if ((delay_ += steps_per_miss) > most_pauses * steps_per_pause) {
@@ -42,10 +44,10 @@ public:
     // Both of those around a short spin. Returns whether the answer is there.
     template <typename Condition>
     [[gnu::always_inline]] bool spin_until(const Condition& is_there) {
-        const bool has_paused = pause();
+        pause();
         int polls = 0;
         for (; polls <= polls_of_a_narrow_miss && !is_there(); ++polls) cpu_relax();
-        if (has_paused) note_empty_polls(polls);
+        note_empty_polls(polls);
         return polls <= polls_of_a_narrow_miss;
     }
 
@@ -53,7 +55,7 @@ private:
     static constexpr int polls_of_a_narrow_miss = 23;
     static constexpr int steps_per_pause = 64;
 
-    bool has_sent_ = false;
+    bool has_sent_ = false, has_paused_ = false;
     int delay_ = 0, waits_to_sit_out_ = 0;
 };
 

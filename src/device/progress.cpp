@@ -107,7 +107,7 @@ void admit_threads() {
 }
 
 Waiter::Waiter(Vci* vci) : vci_(vci), took_over_(the_device().helper.take_over()), spins_left_(spin_count()) {
-    has_paused_ = spins_left_ > 0 && ring_forecast.pause();
+    if (spins_left_ > 0) ring_forecast.pause();
 }
 
 void Waiter::leave() {
@@ -119,7 +119,6 @@ void Waiter::leave() {
 void Waiter::start_over() {
     delete std::exchange(sleep_, nullptr);
     spins_left_ = spin_count();
-    has_paused_ = false;
     yielding_until_ = {};
 }
 
@@ -129,7 +128,7 @@ void Waiter::start_over() {
             return start_over();
         if (the_device().junctions.any()) the_device().junctions.look_for_lost_peers();
     } else if (poll_once(vci_)) {
-        if (has_paused_) ring_forecast.note_empty_polls(spin_count() - spins_left_);
+        ring_forecast.note_empty_polls(spin_count() - spins_left_);
         start_over();
     } else if (spins_left_ > 0) {
         --spins_left_;

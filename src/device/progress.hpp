@@ -39,7 +39,6 @@ private:
     Vci* vci_;
     bool took_over_;
     bool is_blocked_ = false;
-    bool has_paused_ = false;  // for an answer, and nothing has happened since
     int spins_left_ = 0;
     Clock::time_point yielding_until_;
     Sleep* sleep_ = nullptr;  // owned

@@ -81,12 +81,11 @@ public:
     void note_request(int origin) {
         if (!is_watching() && own_ && slots_[origin] && origin != rank_) watch(origin);
         if (origin != watched_) return;
-        if (std::exchange(has_paused_, false))
-            request_forecast_.note_empty_polls(looks_after_request - looks_left_);
+        request_forecast_.note_empty_polls(looks_after_request - looks_left_);
         looks_left_ = looks_after_request;
     }
     void pause_before_look() {
-        if (awaited_ == nobody) has_paused_ |= request_forecast_.pause();
+        if (awaited_ == nobody) request_forecast_.pause();
     }
     void note_empty_look() {
         if (is_watching() && --looks_left_ == 0) watch(nobody);
@@ -111,7 +110,6 @@ private:
     std::atomic<int> awaited_{nobody};
     int watched_ = nobody, looks_left_ = 0;
     device::AnswerForecast answer_forecast_, request_forecast_;
-    bool has_paused_ = false;
 };
 
 }  // namespace methane::rma

@@ -17,9 +17,8 @@ Tally wait_often(AnswerForecast& forecast, int waits, Arrival arrival) {
     Tally tally;
     for (int wait = 0; wait < waits; ++wait) {
         forecast.note_send();
-        const bool has_paused = forecast.pause();
-        const int paused = has_paused ? forecast.pauses() : 0, polls = std::max(arrival() - paused, 0);
-        if (has_paused) forecast.note_empty_polls(polls);
+        const int paused = forecast.pause(), polls = std::max(arrival() - paused, 0);
+        forecast.note_empty_polls(polls);
         tally.paused += paused;
         tally.misses += polls > 0 ? 1 : 0;
     }
@@ -52,7 +51,7 @@ TEST(AnswerForecast, UnsteadyAnswersCostLittle) {
 TEST(AnswerForecast, AWaitThatFollowsNoSendDoesNotPause) {
     AnswerForecast forecast;
     wait_often(forecast, 1000, [] { return 4; });
-    EXPECT_FALSE(forecast.pause());
+    EXPECT_EQ(forecast.pause(), 0);
 }
 
 }  // namespace
