@@ -45,4 +45,5 @@ libcore_la_SOURCES += \
     src/device/type_check.cpp src/device/type_check.hpp \
     src/device/vci.cpp src/device/vci.hpp \
     src/device/watchdog.cpp src/device/watchdog.hpp \
-    src/device/way_chooser.cpp src/device/way_chooser.hpp
+    src/device/way_chooser.cpp src/device/way_chooser.hpp \
+    src/device/way_trials.cpp src/device/way_trials.hpp

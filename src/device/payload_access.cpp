@@ -1,8 +1,8 @@
 #include "device/payload_access.hpp"
 
+#include "base/clock.hpp"
 #include "base/copy.hpp"
 #include "base/cpu.hpp"
-#include "base/topology.hpp"
 #include "datatype/pack.hpp"
 #include "shm/uncached_copy.hpp"
 
@@ -28,11 +28,17 @@ bool lies_far(std::span<const std::byte> bytes) {
 
 void PayloadWriter::write(std::byte* room, std::span<const std::byte> data) {
     constexpr unsigned writes_per_timing = 4;
-    if (!chooser_) chooser_ = std::make_unique<WayChooser>(false, shared_cache_bytes(), uncached_surcharge);
-    const bool is_timed = writes_++ % writes_per_timing == 0;
-    if (is_timed) way_ = chooser_->begin(std::ssize(data), false, Clock::now());
-    (way_ == Way::packets ? copy_many_bytes : shm::copy_uncached)(room, data.data(), data.size());
-    if (is_timed) chooser_->end(Clock::now());
+    // Uncached stores leave the reader to fetch the data from memory, which the writer does not see.
+    constexpr float uncached_surcharge = 2.25F;
+    const auto copy = [&] {
+        (is_uncached_ ? shm::copy_uncached : copy_many_bytes)(room, data.data(), data.size());
+    };
+    if (writes_++ % writes_per_timing != 0) return copy();
+    is_uncached_ = trials_.choose(2) == 1;
+    const Clock::time_point start = Clock::now();
+    copy();
+    const float cost = static_cast<float>((Clock::now() - start).count()) / static_cast<float>(data.size());
+    trials_.record(is_uncached_ ? 1 : 0, is_uncached_ ? cost * uncached_surcharge : cost);
 }
 
 void PayloadReader::unpack(const Buffer& buffer, Count offset, std::span<const std::byte> bytes) {

@@ -3,11 +3,10 @@
 // share of the payloads are timed.
 #pragma once
 
-#include <memory>
 #include <span>
 
 #include "datatype/buffer.hpp"
-#include "device/way_chooser.hpp"
+#include "device/way_trials.hpp"
 
 namespace methane::device {
 
@@ -20,11 +19,8 @@ public:
     void write(std::byte* room, std::span<const std::byte> data);
 
 private:
-    // Such stores leave the reader to fetch the data from memory, which the writer does not see.
-    static constexpr float uncached_surcharge = 2.25F;
-
-    std::unique_ptr<WayChooser> chooser_;
-    Way way_ = Way::packets;
+    WayTrials trials_;
+    bool is_uncached_ = false;
     unsigned writes_ = 0;
 };
 

@@ -5,20 +5,20 @@
 
 #include "base/clock.hpp"
 #include "device/packet.hpp"
+#include "device/way_trials.hpp"
 
 namespace methane::device {
 
 // Picks how long messages cross shared memory. The fastest way depends on the processor, on where the two
 // cores lie (which a hypervisor changes from second to second) and on what is in their caches. So the
-// receiver times its messages, uses the cheapest way for each size, and spends a small share on retrying the
-// others.
+// receiver times its messages, and holds trials for each size.
 //
 // Messages that overlap in time form a batch, which goes one way and is timed as a whole. It includes those
 // that go back meanwhile, since one way can get ahead merely by holding up the other direction. In such
 // exchanges one side follows the other's choice, or their trials would spoil each other.
 class WayChooser {
 public:
-    WayChooser(bool follows, Count shared_cache_bytes, float uncached_surcharge = 1);
+    WayChooser(bool follows, Count shared_cache_bytes);
 
     Way begin(Count size, bool kernel_copy_allowed, Clock::time_point now);
     // For a message to the same peer. Returns whether there is a batch for it to join.
@@ -33,27 +33,12 @@ public:
     void end(Clock::time_point now);
 
 private:
-    static constexpr int way_count = 3, size_class_count = 10;
+    static constexpr int size_class_count = 10;
     // A stream that never drains must not stay on a way that was only being tried.
     static constexpr int longest_batch = 256;
 
-    struct Estimate {
-        float cost = 0;         // time per byte; 0 until measured
-        float spent_since = 0;  // the costs of the batches that went another way since this one's last
-        float pause = 3;        // the most batches before its next trial
-        float surcharge = 1;    // for what the way costs outside the time measured
-    };
-    struct SizeClass {
-        int cheapest(int ways) const;
-        int choose(int ways);
-        void record(int way, float cost);
-
-        std::array<Estimate, way_count> estimates;
-        int last_way = -1;
-        bool overflows_cache = false;
-    };
     struct Batch {
-        SizeClass* size_class = nullptr;
+        WayTrials* size_class = nullptr;
         int way = 0, messages = 0, unfinished = 0;
         Count first_size = 0, bytes = 0;
         Clock::time_point start;
@@ -61,10 +46,14 @@ private:
         std::optional<Way> peers_choice = {};
     };
 
-    SizeClass& class_of(Count bytes);
-    int choose_for(SizeClass& size_class, int ways) const;
+    WayTrials& class_of(Count bytes);
+    int choose_for(WayTrials& size_class, int ways) const;
+    bool overflows_cache(const WayTrials& size_class) const {
+        return &size_class >= &classes_[first_to_overflow_cache_];
+    }
 
-    std::array<SizeClass, size_class_count> classes_;
+    std::array<WayTrials, size_class_count> classes_;
+    std::size_t first_to_overflow_cache_;
     Batch batch_;
     bool follows_;
     std::uint64_t batches_since_exchange_ = INT32_MAX;
