@@ -100,13 +100,13 @@ netmod::Completion& PayloadCompletion::expect(Transfer& owner, Count bytes) {
 
 const netmod::Netmod* active_netmod() { return running_device ? running_device->netmod.load() : nullptr; }
 
+const netmod::Limits& network_limits(const Team& team) { return team.vci().network->limits; }
+
 NetworkAccess::NetworkAccess(Team& team) : team_(team), guard_(team.vci().lock) {
     team.vci().network->expect_answer();
 }
 
 netmod::Worker& NetworkAccess::worker() const { return team_.vci().network->worker; }
-
-const netmod::Limits& NetworkAccess::limits() const { return team_.vci().network->limits; }
 
 void NetworkAccess::flush() const { team_.vci().network->flush(); }
 

@@ -2,6 +2,7 @@
 
 #include "datatype/signature.hpp"
 #include "device/device.hpp"
+#include "device/network_access.hpp"
 #include "device/progress.hpp"
 
 namespace methane::rma {
@@ -9,8 +10,6 @@ namespace {
 
 // From here on, saving two copies is worth a second message.
 constexpr Count shortest_long = 16 * kibibyte;
-// A long put also ends its frame, and holds its buffer until the target answers.
-constexpr Count shortest_long_remote_put = 60 * kibibyte;
 // Bounds what a rank holds for a target that is slow to answer.
 constexpr std::uint64_t most_unanswered = 4 * mebibyte, room_of_a_request = kibibyte;
 // For an answer in the slot: some microseconds.
@@ -137,9 +136,11 @@ void Messenger::send_long(int rank, const Header& header, const ConstBuffer& dat
 
 bool Messenger::put(const ConstBuffer& data, const Place& place) {
     const Count size = data.bytes();
+    const device::Team& team = mailbox_.team();
+    // A long put also ends its frame, and holds its buffer until the target answers.
     const bool is_long =
-        size >= shortest_long && (size >= shortest_long_remote_put || targets_check_ ||
-                                  device::shares_memory_with(mailbox_.team().members()[place.rank]));
+        size >= shortest_long && (targets_check_ || device::shares_memory_with(team.members()[place.rank]) ||
+                                  size >= static_cast<Count>(device::network_limits(team).shortest_put));
     if (!is_long || !place.is_contiguous()) {
         check_first(place, size);
         send_series(place, {{Kind::put}, 0, size, &data});

@@ -83,7 +83,7 @@ netmod::OneSidedSupport Native::support(device::Team& team) {
 Native::Native(device::Team& parent, device::Team& team, std::span<std::byte> memory)
     : team_(&team),
       netmod_(*device::active_netmod()),
-      shortest_(static_cast<Count>(device::NetworkAccess(team).limits().shortest_put)),
+      shortest_(static_cast<Count>(device::network_limits(team).shortest_put)),
       links_(team.size()) {
     std::string key;
     if (!memory.empty()) {

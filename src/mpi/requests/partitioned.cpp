@@ -11,6 +11,7 @@
 #include "device/activity.hpp"
 #include "device/device.hpp"
 #include "device/explanation.hpp"
+#include "device/network_access.hpp"
 #include "device/progress.hpp"
 #include "mpi/requests/buffered_sends.hpp"
 
@@ -34,11 +35,11 @@ void require_partition(Count partition, std::size_t partitions) {
     if (partition < 0 || partition >= static_cast<Count>(partitions)) refuse_partition(partition, partitions);
 }
 
-// A system call that sends less than a few packets costs as much as their bytes do.
+// On a network, as much as travels without a handshake.
 Count bytes_worth_a_message(const device::Team& team, int dest) {
     const bool is_remote =
         dest != proc_null && !device::shares_memory_with(team.peers(device::Lane::partitioned)[dest]);
-    return (is_remote ? 256 : 64) * kibibyte;
+    return std::max(64 * kibibyte, is_remote ? static_cast<Count>(device::network_limits(team).eager) : 0);
 }
 
 // A negative tag, which no greeting has, and which no other send request of this process has meanwhile.
