@@ -109,9 +109,10 @@ bool Provider::has_trywait() const { return !is_net(*info_); }
 Limits Provider::limits() const {
     const std::size_t longest =
         std::min<std::size_t>(is_stream() ? tcp_packet_bytes : 16'000, info_->ep_attr->max_msg_size);
+    const std::size_t eager = is_stream() ? 256 << 10 : 2 * longest;
     return {.active_message = longest,
-            .eager = is_stream() ? 256 << 10 : 2 * longest,
-            .tail = is_stream() ? longest - longest_head : 0,
+            .eager = eager,
+            .tail = is_stream() ? eager : 0,
             .shortest_put = uses_sockets(*info_) ? tcp_packet_bytes : 0,
             .keeps_sent_data = uses_sockets(*info_)};
 }

@@ -49,7 +49,8 @@ Owned<fid_ep> OfiWorker::open_endpoint() {
 }
 
 void OfiWorker::open_inbox() {
-    const std::size_t length = provider_.limits().active_message;
+    const Limits limits = provider_.limits();
+    const std::size_t length = std::max(limits.active_message, longest_head + limits.tail);
     inbox_ = std::make_unique_for_overwrite<std::byte[]>(inbox_buffers * length);
     for (std::size_t index = 0; index < inbox_buffers; ++index) {
         start({.role = Operation::Role::inbox,
