@@ -26,6 +26,7 @@ libcore_la_SOURCES += \
     src/base/signals_blocked.hpp \
     src/base/socket_peer.cpp src/base/socket_peer.hpp \
     src/base/spare_memory.cpp src/base/spare_memory.hpp \
+    src/base/spread_count.cpp src/base/spread_count.hpp \
     src/base/task_status.cpp src/base/task_status.hpp \
     src/base/text.cpp src/base/text.hpp \
     src/base/topology.cpp src/base/topology.hpp

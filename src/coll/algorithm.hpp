@@ -6,6 +6,7 @@
 #include <string_view>
 #include <variant>
 
+#include "base/spread_count.hpp"
 #include "coll/job_data.hpp"
 #include "coll/task.hpp"
 #include "coll/view.hpp"
@@ -130,18 +131,18 @@ struct Choice {
     const Algorithm* algorithm = nullptr;
     Parameters parameters = {};
     bool skips_empty = false;  // a call of zero bytes need not start it
-    mutable std::atomic<std::uint64_t> runs = 0;
+    mutable SpreadCount runs = {};
 
     template <typename Job>
     Task start(View view, const Job& job) const {
-        add_shared(runs, std::uint64_t{1});
+        runs.raise();
         return (*std::get_if<Run<Job>>(&algorithm->run))(view, job, parameters);
     }
     template <typename Job>
     [[gnu::flatten]] bool try_shortcut(Subteam& ranks, const Job& job, const CallId& call) const {
         const auto* shortcut = std::get_if<Shortcut<Job>>(&algorithm->shortcut);
         if (!shortcut || !(*shortcut)(ranks, job, parameters, call)) return false;
-        add_shared(runs, std::uint64_t{1});
+        runs.raise();
         return true;
     }
 };

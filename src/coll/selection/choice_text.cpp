@@ -188,7 +188,7 @@ std::uint64_t runs_of(Collective collective, const Algorithm& algorithm) {
     const std::lock_guard guard(choices().mutex);
     std::uint64_t runs = 0;
     for (const auto& [text, choice] : choices().by_text[static_cast<int>(collective)]) {
-        if (choice.algorithm == &algorithm) runs += choice.runs.load(std::memory_order_relaxed);
+        if (choice.algorithm == &algorithm) runs += choice.runs.total();
     }
     return runs;
 }
