@@ -4,6 +4,7 @@
 #include <bit>
 #include <cstring>
 
+#include "base/bytes.hpp"
 #include "base/copy.hpp"
 #include "base/cpu.hpp"
 #include "datatype/layout.hpp"
@@ -98,6 +99,34 @@ void strided(std::byte* to, Count to_stride, const std::byte* from, Count from_s
     for (Count i = 0; i < count; ++i) copy(to + i * to_stride, from + i * from_stride, size);
 }
 
+// One move on the packed side serves two runs. Word is a floating-point type only because those pair up in
+// one instruction; its bits pass unchanged.
+template <typename Word>
+void strided_in_pairs(std::byte* to, Count to_stride, const std::byte* from, Count from_stride, Count count,
+                      Count size) {
+    using Pair [[gnu::vector_size(2 * sizeof(Word))]] = Word;
+    constexpr Count width = sizeof(Word);
+    Count done = 0;
+    if (to_stride == width) {
+#pragma GCC unroll 4
+        for (; done + 1 < count; done += 2) {
+            const std::byte* const first = from + done * from_stride;
+            const Pair pair{read_as<Word>(first), read_as<Word>(first + from_stride)};
+            std::memcpy(to + done * width, &pair, sizeof pair);
+        }
+    } else if (width == 8 && from_stride == width && to_stride % (4 * Count{cache_line}) != 0) {
+#pragma GCC unroll 4
+        for (; done + 1 < count; done += 2) {
+            Pair pair;
+            std::memcpy(&pair, from + done * width, sizeof pair);
+            write_at(to + done * to_stride, Word{pair[0]});
+            write_at(to + (done + 1) * to_stride, Word{pair[1]});
+        }
+    }
+    strided<copy_exactly<width>>(to + done * to_stride, to_stride, from + done * from_stride, from_stride,
+                                 count - done, size);
+}
+
 template <CopyRun copy>
 void gather(std::byte* to, Count to_stride, const std::byte* from, const Count* from_offsets, Count count,
             Count size) {
@@ -115,6 +144,10 @@ void scatter(std::byte* to, const Count* to_offsets, const std::byte* from, Coun
 template <CopyRun copy>
 constexpr RunCopier copier{strided<copy>, gather<copy>, scatter<copy>};
 
+template <typename Word>
+constexpr RunCopier word_copier{strided_in_pairs<Word>, gather<copy_exactly<sizeof(Word)>>,
+                                scatter<copy_exactly<sizeof(Word)>>};
+
 template <Count width = 1>
 const RunCopier& short_copier_for(Count size) {
     if (size == width) return copier<copy_exactly<width>>;
@@ -128,6 +161,8 @@ const RunCopier& short_copier_for(Count size) {
 }
 
 const RunCopier& copier_for(Count size) {
+    if (size == sizeof(double)) return word_copier<double>;
+    if (size == sizeof(float)) return word_copier<float>;
     if (size <= 128) return short_copier_for(size);
     return size < shortest_library_copy ? copier<copy_lines> : copier<copy_by_library>;
 }
