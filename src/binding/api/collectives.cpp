@@ -222,9 +222,10 @@ void reduce(const void* sendbuf, void* recvbuf, Count count, const Datatype* typ
 void allreduce(const void* sendbuf, void* recvbuf, Count count, const Datatype& type, const Op& op,
                Comm& comm, const Form& form) {
     const Buffer result = checked_buffer(recvbuf, count, type);
-    const ConstBuffer input = operand(sendbuf, result, comm);
+    const void* const input = operand(sendbuf, result, comm).address;
     op.check(type);
-    form.run(comm, coll::Allreduce{input, result, &op});
+    // From scalars, as a wide load would stall on the stores that have just made those buffers.
+    form.run(comm, coll::Allreduce{{input, count, &type}, {recvbuf, count, &type}, &op});
 }
 
 void reduce_scatter_block(const void* sendbuf, void* recvbuf, Count count, const Datatype& type, const Op& op,
