@@ -37,7 +37,10 @@ Way WayChooser::begin(Count size, bool kernel_copy_allowed, Clock::time_point no
     if (batch_.unfinished == 0) {
         ++batches_since_exchange_;
         // What matters is how much of the caches the whole batch takes, and programs repeat themselves.
-        WayTrials& size_class = class_of(size == batch_.first_size ? batch_.bytes : size);
+        // One step of theirs often falls apart into several batches, so the longest of late counts.
+        usual_bytes_ =
+            size == batch_.first_size ? std::max(batch_.bytes, usual_bytes_ - usual_bytes_ / 16) : size;
+        WayTrials& size_class = class_of(usual_bytes_);
         const std::optional<Way> lead = follows_ ? batch_.peers_choice : std::nullopt;
         batch_ = {.size_class = &size_class,
                   .way = lead ? static_cast<int>(*lead) : choose_for(size_class, ways),

@@ -55,6 +55,7 @@ private:
     std::array<WayTrials, size_class_count> classes_;
     std::size_t first_to_overflow_cache_;
     Batch batch_;
+    Count usual_bytes_ = 0;
     bool follows_;
     std::uint64_t batches_since_exchange_ = INT32_MAX;
 };

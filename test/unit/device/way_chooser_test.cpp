@@ -117,6 +117,23 @@ TEST(WayChooser, OneSideOfAnExchangeFollowsTheOther) {
     EXPECT_EQ(follower.begin(mebibyte, true, {}), Way::packets) << "the exchanges have ended";
 }
 
+TEST(WayChooser, AStepThatFallsApartIntoBatchesIsLearntOnce) {
+    const auto batches_off_the_best_way = [](std::array<int, 2> lengths) {
+        WayChooser chooser{false, cache};
+        Clock::time_point now;
+        int others = 0;
+        for (int batch = 0; batch < 40; ++batch) {
+            Way way{};
+            for (int message = 0; message < lengths[batch % 2]; ++message)
+                way = chooser.begin(700 * kibibyte, true, now);
+            for (int message = 0; message < lengths[batch % 2]; ++message) chooser.end(now += far.at(way));
+            others += way == Way::kernel_copy ? 0 : 1;
+        }
+        return others;
+    };
+    EXPECT_EQ(batches_off_the_best_way({4, 2}), batches_off_the_best_way({4, 4}));
+}
+
 TEST(WayChooser, NeverPicksADeniedWay) {
     Machine machine;
     std::map<Way, int> uses = machine.run(5000, far, false);
