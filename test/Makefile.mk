@@ -3,7 +3,7 @@ test/%.o: CXXFLAGS += -O0 $(if $(GTEST_LIBS),,$(error $(NO_GTEST)))
 NO_GTEST = The tests need GoogleTest; on Debian or Ubuntu, install libgmock-dev and configure again
 
 check_LIBRARIES = test/support/libshell.a
-test_support_libshell_a_SOURCES = test/support/shell.cpp test/support/shell.hpp
+test_support_libshell_a_SOURCES = test/support/shell.cpp test/support/shell.hpp test/support/sockets.hpp
 
 UNIT_TEST_LIBS = test/support/libshell.a libcore.la $(GTEST_LIBS) -lgtest_main
 

@@ -75,7 +75,7 @@ private:
     // Threads would fight over one lock for short blocks. Long ones are too dear to keep for each thread.
     Shelf& shelf_for(std::size_t bytes) {
         constexpr std::size_t longest_kept_apart = 4 * kibibyte;
-        return shelves_[is_concurrent() && bytes <= longest_kept_apart ? thread_number % shelves_.size() : 0];
+        return shelves_[bytes <= longest_kept_apart ? thread_number % shelves_.size() : 0];
     }
 
     std::array<Shelf, 8> shelves_;

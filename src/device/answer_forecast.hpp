@@ -41,7 +41,10 @@ public:
         }
     }
 
-    // Both of those around a short spin. Returns whether the answer is there.
+    // For a wait that has ended without that answer.
+    void forget_pause() { has_paused_ = false; }
+
+    // pause() and note_empty_polls() around a short spin. Returns whether the answer is there.
     template <typename Condition>
     [[gnu::always_inline]] bool spin_until(const Condition& is_there) {
         pause();

@@ -5,6 +5,8 @@
 #include <sys/eventfd.h>
 #include <sys/mman.h>
 
+#include <thread>
+
 #include "base/fields.hpp"
 #include "base/log.hpp"
 #include "base/settings.hpp"
@@ -55,8 +57,21 @@ void start_netmod(Device& device, bool loopback_only, int processes) {
     device.netmod = &table;
 }
 
+bool netmod_keeps_sent_data(const Device& device) {
+    return device.netmod && device.vcis.front()->network->limits.keeps_sent_data;
+}
+
+bool are_sockets_backed_up() try {
+    return diagnosis::traffic_in_kernel().is_backed_up;
+} catch (const std::exception&) {  // without /proc, or with no descriptor to spare
+    return false;
+}
+
 void mind_network_if_needed(Device& device) {
-    if (device.netmod && device.vcis.front()->network->limits.keeps_sent_data) device.helper.mind_network();
+    if (!netmod_keeps_sent_data(device)) return;
+    device.helper.mind_network();
+    // A program may exit without finalizing, and the network library's destructors run after this handler.
+    [[maybe_unused]] static const int once = std::atexit([] { the_device().helper.stop_minding_network(); });
 }
 
 std::vector<std::string> own_addresses(const Device& device) {
@@ -151,6 +166,20 @@ void stop() {
     for (const auto& vci : device.vcis) vci->close();
     device.junctions.clear();
     if (const netmod::Netmod* table = device.netmod.exchange(nullptr)) table->finalize();
+}
+
+void allow_sudden_exits() { the_device().ranks_may_exit_suddenly = true; }
+
+// The receivers' helpers empty their sockets, so this waits long only for a socket of the application's.
+void flush_before_exit() {
+    constexpr Clock::duration patience = 1s;
+    if (!netmod_keeps_sent_data(the_device())) return;
+    for (const Clock::time_point start = Clock::now(); Clock::now() - start < patience;) {
+        const bool had_room = !are_sockets_backed_up();
+        if (poll_everything(Activities::Runner::user)) continue;
+        if (had_room) return;
+        std::this_thread::sleep_for(100us);
+    }
 }
 
 void suspend() {

@@ -31,6 +31,7 @@ struct Device {
     std::atomic<std::uint64_t> contexts_minted{0};
     std::atomic<std::uint64_t> first_shared_serial{0};  // 0 until it meets another job
     bool is_stopping = false;
+    std::atomic<bool> ranks_may_exit_suddenly{false};
     Helper helper;
 };
 

@@ -48,6 +48,7 @@ std::thread start_thread_without_signals(Body body) {
 }  // namespace
 
 void Helper::keep_locks_on() {
+    const std::lock_guard guard(serving_);
     locks_stay_on_ = true;
     concurrent_access = true;
 }
@@ -74,7 +75,8 @@ bool Helper::end_duty() {
     if (locks_stay_on_) return on_duty_.exchange(false);
     const std::lock_guard guard(serving_);
     on_duty_.store(false, std::memory_order_relaxed);
-    concurrent_access.store(false, std::memory_order_relaxed);
+    // Another thread may have opened a session meanwhile.
+    concurrent_access.store(locks_stay_on_, std::memory_order_relaxed);
     return true;
 }
 
@@ -83,6 +85,7 @@ void Helper::hand_back() {
 }
 
 void Helper::stop() {
+    stop_minding_network();
     take_over();
     {
         const std::lock_guard guard(mutex_);

@@ -20,8 +20,11 @@ class Helper {
 public:
     void keep_locks_on();
     bool keeps_locks_on() const { return locks_stay_on_; }
-    // For a netmod that keeps sent data, and does not say when: from now on the helper polls at each look.
+    // For a netmod that keeps sent data, and does not say when. The helper is then on duty outside all waits,
+    // and polls at each look.
     void mind_network();
+    // It takes no lock, so exit() may call it from anywhere.
+    void stop_minding_network() { minds_network_ = false; }
     void stop();
     // After stop(): the thread starts again when it is needed.
     void revive();
@@ -58,7 +61,7 @@ private:
     std::atomic<bool> is_parked_{true};
     std::atomic<bool> minds_network_{false};
     std::atomic<std::uint32_t> visits_{0};
-    bool locks_stay_on_ = false;
+    std::atomic<bool> locks_stay_on_{false};
     SpinLock serving_;  // held by the helper while it touches the library
 
     std::mutex mutex_;

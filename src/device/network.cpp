@@ -75,10 +75,11 @@ void Network::receive(netmod::Bytes frame, netmod::Bytes tail) {
     peer->connection().receive(header.sequence, packets, tail);
 }
 
-// A job whose netmod came late does not leave the network together; its launcher reports its ranks' deaths.
+// Where a job does not leave the network together, its launcher reports its ranks' deaths.
 void Network::on_peer_failed(void* owner, int process, const char* reason) noexcept {
     if (is_of_own_job(process)) {
-        if (the_device().directory.needs_network()) lose_peer(process, reason);
+        const Device& device = the_device();
+        if (device.directory.needs_network() && !device.ranks_may_exit_suddenly) lose_peer(process, reason);
         return;
     }
     for (Peer* peer : static_cast<Network*>(owner)->vci_.peers_of(process, 1))

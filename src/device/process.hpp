@@ -31,6 +31,10 @@ struct Job {
 void start(ThreadLevel level);
 // Collective over the job, after a barrier: delivers what is still queued, then lets go of everything.
 void stop();
+// With sessions, a rank may end without stop(). From now on its closed connections are no failure.
+void allow_sudden_exits();
+// For such a rank: hands the kernel what its finished sends have left in the network library.
+void flush_before_exit();
 
 Job own_job();
 ProcessId own_process();

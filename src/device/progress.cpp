@@ -107,6 +107,7 @@ void admit_threads() {
 }
 
 Waiter::Waiter(Vci* vci) : vci_(vci), took_over_(the_device().helper.take_over()), spins_left_(spin_count()) {
+    ring_forecast.forget_pause();
     if (spins_left_ > 0) ring_forecast.pause();
 }
 

@@ -86,6 +86,8 @@ void add_tcp_traffic(int socket, Traffic& traffic) {
     ioctl(socket, SIOCINQ, &unread);
     ioctl(socket, SIOCOUTQ, &unacknowledged);
     traffic.is_queued |= tcp.tcpi_state == connecting || unread > 0 || unacknowledged > 0;
+    constexpr int smallest_buffer = 4096;
+    traffic.is_backed_up |= tcp.tcpi_notsent_bytes > 0 || unacknowledged > smallest_buffer;
     traffic.bytes_received += tcp.tcpi_bytes_received;
 }
 

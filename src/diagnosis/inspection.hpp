@@ -43,7 +43,8 @@ private:
 
 struct Traffic {
     bool is_queued = false;  // a TCP socket has bytes unread or unacknowledged, or a connection is being made
-    bool is_hidden = false;  // the process has an RDMA device open
+    bool is_backed_up = false;         // one may be too full to take more
+    bool is_hidden = false;            // the process has an RDMA device open
     std::uint64_t bytes_received = 0;  // by its open TCP sockets
 };
 // Whatever a netmod sends over TCP, by any of its operations, shows here until the receiver has read it.

@@ -174,6 +174,7 @@ void remove_user(bool may_stop) {
     current_gate.store(Gate::closed, std::memory_order_release);
     state().last_owner = state().owner;
     if (may_stop) stop_rooms();
+    if (!may_stop && pmi::client().can_rejoin()) device::flush_before_exit();
     // Leaving makes even _exit() a proper end, but must wait if it would shut out a later session.
     if (pmi::client().can_rejoin() || (may_stop && !program_uses_sessions())) leave_launcher();
     if (may_stop && state().has_left_launcher) return;
@@ -243,6 +244,7 @@ void finalize(const std::function<void(const Error&)>& raise) {
     if (state().users == 1) buffered::detach_all();  // while the receivers still listen
     coll::note_finalize(Comm::world().team());
     const bool keeps_device = has_any_rank_had_session();
+    if (keeps_device && pmi::client().can_rejoin()) device::allow_sudden_exits();
     // Sessions may go on with their communicators.
     if (const std::optional<Error> mismatch =
             keeps_device ? coll::settle(Comm::world().team()) : coll::settle_all())
@@ -263,6 +265,7 @@ ThreadLevel open_session(std::optional<ThreadLevel> level) {
     const ThreadLevel usual = state().owner != 0 ? state().level : ThreadLevel::multiple;
     const ThreadLevel provided = add_user(level.value_or(usual), "MPI_Session_init");
     state().has_had_session = true;
+    if (pmi::client().can_rejoin()) device::allow_sudden_exits();
     return provided;
 }
 

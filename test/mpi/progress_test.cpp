@@ -1,15 +1,13 @@
 // Flow control, sleeping, and what finishes while the application is outside MPI.
-#include <netinet/in.h>
-#include <sys/socket.h>
 #include <unistd.h>
 
 #include <csignal>
-#include <filesystem>
 #include <fstream>
 #include <numeric>
 #include <vector>
 
 #include "support.hpp"
+#include "support/sockets.hpp"
 
 namespace methane::test {
 namespace {
@@ -94,18 +92,6 @@ TEST_F(Progress, LongTransferFinishesWhileOneSideComputes) {
         signal_other();
         MPI_Ssend(data.data(), count, MPI_INT, 0, 2, MPI_COMM_WORLD);
         signal_other();
-    }
-}
-
-void size_tcp_buffers(int bytes) {
-    for (const auto& entry : std::filesystem::directory_iterator("/proc/self/fd")) {
-        const int descriptor = std::stoi(entry.path().filename());
-        int protocol = 0;
-        socklen_t length = sizeof protocol;
-        getsockopt(descriptor, SOL_SOCKET, SO_PROTOCOL, &protocol, &length);
-        if (protocol != IPPROTO_TCP) continue;
-        for (const int buffer : {SO_SNDBUF, SO_RCVBUF})
-            setsockopt(descriptor, SOL_SOCKET, buffer, &bytes, sizeof bytes);
     }
 }
 

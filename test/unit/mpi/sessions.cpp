@@ -7,6 +7,8 @@
 #include <string_view>
 #include <vector>
 
+#include "support/sockets.hpp"
+
 namespace {
 
 bool is_first() {
@@ -21,12 +23,30 @@ void print_sum(MPI_Comm comm) {
     if (is_first()) std::printf("%d\n", values.back());
 }
 
-void use(MPI_Session session, const char* process_set) {
+// The last rank's send is over long before its data has fitted through the socket.
+void flood_first(MPI_Comm comm) {
+    int rank = 0, size = 0;
+    MPI_Comm_rank(comm, &rank);
+    MPI_Comm_size(comm, &size);
+    std::vector<int> values(1000, rank);
+    MPI_Barrier(comm);
+    methane::test::size_tcp_buffers(64 * 1024);
+    MPI_Barrier(comm);
+    constexpr int messages = 60;
+    if (rank == 0) usleep(20'000);
+    for (int message = 0; message < messages; ++message) {
+        if (rank == size - 1) MPI_Send(values.data(), 1000, MPI_INT, 0, 0, comm);
+        if (rank == 0) MPI_Recv(values.data(), 1000, MPI_INT, size - 1, 0, comm, MPI_STATUS_IGNORE);
+    }
+    if (rank == 0) std::printf("%d\n", values.back());
+}
+
+void use(MPI_Session session, const char* process_set, void (*work)(MPI_Comm) = print_sum) {
     MPI_Group group;
     MPI_Comm comm;
     MPI_Group_from_session_pset(session, process_set, &group);
     MPI_Comm_create_from_group(group, "step", MPI_INFO_NULL, MPI_ERRORS_ARE_FATAL, &comm);
-    print_sum(comm);
+    work(comm);
     MPI_Comm_free(&comm);
     MPI_Group_free(&group);
 }
@@ -46,6 +66,8 @@ int main(int argc, char** argv) {
         if (step == "self") use(session, "mpi://SELF");
         if (step == "quiesce") MPIX_Quiesce();
         if (step == "resume") MPIX_Resume();
+        if (step == "sleep") usleep(200'000);
+        if (step == "flood") use(session, "mpi://WORLD", flood_first);
         if (step == "_exit") _exit(0);
         if (step == "initialized") {
             int flag = -1;

@@ -38,7 +38,12 @@ TEST(SessionJobs, RanksMayOpenDifferentNumbers) {
     expect_output("open close 0:open 0:self 0:close open all close", "1\n3\n");
 }
 
-TEST(SessionJobs, MayEndWithoutExitHandlers) { expect_output("open all close _exit", "3\n"); }
+TEST(SessionJobs, MayEndWithoutExitHandlers) {
+    expect_output("open all close _exit", "3\n");
+    expect_output("open all close 0:sleep _exit", "3\n");
+    expect_output("open all 0:sleep 0:self close _exit", "3\n1\n");
+    expect_output("open flood close _exit", "2\n");
+}
 
 TEST(SessionJobs, TakeCheckpoints) { expect_output("open all quiesce resume all close", "3\n3\n"); }
 
