@@ -36,6 +36,20 @@ TEST(Buffered, SendsReturnBeforeAnyReceiveAndReuseFreedRoom) {
     EXPECT_EQ(detach(), (std::pair<void*, int>(space.data(), space.size())));
 }
 
+TEST(Buffered, ABufferThatHasEmptiedFillsFromItsStartAgain) {
+    constexpr int tenth = large_count / 4;
+    std::vector<char> space(10 * tenth * sizeof(int));
+    MPI_Buffer_attach(space.data(), space.size());
+    for (const std::array<int, 2> tenths : {std::array{4, 1}, std::array{1, 8}}) {
+        for (const int length : tenths) ASSERT_SUCCESS(buffered_send(length * tenth, 0));
+        MPI_Barrier(world);
+        for (const int length : tenths) expect_message(left_rank(), 0, length * tenth);
+        MPI_Sendrecv(nullptr, 0, MPI_INT, left_rank(), 9, nullptr, 0, MPI_INT, right_rank(), 9, world,
+                     MPI_STATUS_IGNORE);
+    }
+    detach();
+}
+
 TEST(Buffered, DetachingWaitsUntilTheBufferIsNotNeeded) {
     std::vector<char> space(large_bytes + MPI_BSEND_OVERHEAD);
     std::vector<int> buffer(large_count);

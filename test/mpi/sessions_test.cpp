@@ -183,6 +183,28 @@ TEST_F(Sessions, ABufferServesTheSessionsCommunicatorsAlone) {
     MPI_Comm_free(&copy);
 }
 
+TEST_F(Sessions, LetGoOfTheBuffersOfTheirCommunicators) {
+    constexpr int count = 1 << 20;
+    MPI_Session other = MPI_SESSION_NULL;
+    MPI_Group group = MPI_GROUP_NULL;
+    MPI_Session_init(MPI_INFO_NULL, MPI_ERRORS_RETURN, &other);
+    MPI_Group_from_session_pset(other, "mpi://WORLD", &group);
+    MPI_Comm comm = comm_of(group);
+    MPI_Group_free(&group);
+    std::vector<int> space(count), data(count, world_rank());
+    MPI_Comm_attach_buffer(comm, space.data(), count * sizeof(int));
+    if (world_rank() == 0 && world_size() > 1) {
+        EXPECT_SUCCESS(MPI_Bsend(data.data(), count, MPI_INT, 1, 0, comm));
+    } else if (world_rank() == 1) {
+        usleep(20'000);
+        MPI_Recv(data.data(), count, MPI_INT, 0, 0, comm, MPI_STATUS_IGNORE);
+        EXPECT_TRUE(data == std::vector<int>(count, 0));
+    }
+    EXPECT_SUCCESS(MPI_Session_finalize(&other));
+    space.assign(count, -1);
+    MPI_Barrier(MPI_COMM_WORLD);
+}
+
 TEST_F(Sessions, FinishTheTransfersWhoseRequestsWereFreed) {
     constexpr int count = 1 << 20;
     for (const bool is_one_request : {false, true}) {

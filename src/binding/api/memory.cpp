@@ -11,11 +11,11 @@
 namespace methane::api {
 namespace {
 
-void attach(const RefCounted* owner, void* address, Count size) {
-    if (address == automatic_buffer) return buffered::attach(owner, {.automatic = true});
+void attach(const RefCounted* owner, const Session* session, void* address, Count size) {
+    if (address == automatic_buffer) return buffered::attach(owner, {.automatic = true, .session = session});
     require_not_negative(size, "size");
     if (!address && size > 0) throw Error(ErrorClass::buffer, "the buffer is NULL, but its size is {}", size);
-    buffered::attach(owner, {address, size});
+    buffered::attach(owner, {.address = address, .size = size, .session = session});
 }
 
 void detach(const RefCounted* owner, void*& address, Count& size) {
@@ -45,18 +45,20 @@ void free_mem(void* address) {
     if (address) device::free_memory(address);
 }
 
-void buffer_attach(void* address, Count size) { attach(nullptr, address, size); }
+void buffer_attach(void* address, Count size) { attach(nullptr, nullptr, address, size); }
 void buffer_detach(void*& address, Count& size) { detach(nullptr, address, size); }
 void buffer_flush() { buffered::flush(nullptr); }
 void buffer_iflush(UserRequest& request) { request = buffered::start_flush(nullptr); }
 
-void comm_attach_buffer(Comm& comm, void* address, Count size) { attach(&comm, address, size); }
+void comm_attach_buffer(Comm& comm, void* address, Count size) {
+    attach(&comm, comm.session(), address, size);
+}
 void comm_detach_buffer(Comm& comm, void*& address, Count& size) { detach(&comm, address, size); }
 void comm_flush_buffer(Comm& comm) { buffered::flush(&comm); }
 void comm_iflush_buffer(Comm& comm, UserRequest& request) { request = buffered::start_flush(&comm, &comm); }
 
 void session_attach_buffer(const Session& session, void* address, Count size) {
-    attach(&session, address, size);
+    attach(&session, &session, address, size);
 }
 void session_detach_buffer(const Session& session, void*& address, Count& size) {
     detach(&session, address, size);

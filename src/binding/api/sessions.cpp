@@ -63,7 +63,7 @@ void session_init(const Info* info, ErrorHandler* handler, Ref<Session>& session
 
 void session_finalize(Session& session) {
     session.freed_requests().wait_for_all();
-    buffered::detach(&session);
+    buffered::detach_all_of(session);
     runtime::close_session();
     if (is_checking && !runtime::is_running()) abi::report_unfreed_objects();
 }

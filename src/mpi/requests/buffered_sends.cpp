@@ -23,7 +23,8 @@ public:
     // Returns false if there is no room.
     bool send(Comm& comm, const ConstBuffer& data, device::Address to) {
         if (cost() >= next_sweep_) sweep();
-        if (held_.empty()) cursor_ = begin();  // whose memory is the likeliest to be in the cache
+        while (!held_.empty() && held_.begin()->second.send->done()) erase(held_.begin());
+        if (held_.empty()) cursor_ = begin();                 // or a message would cut the free room in two
         const Count size = std::max<Count>(data.bytes(), 1);  // so that each message has its own address
         auto storage = space_.automatic ? std::make_unique_for_overwrite<std::byte[]>(size) : nullptr;
         std::byte* const place = storage ? storage.get() : find_room(size);
@@ -172,6 +173,16 @@ Space detach(const RefCounted* owner) {
     if (!entry) return {};
     wait_for(entry.mapped().pending());
     return entry.mapped().space();
+}
+
+void detach_all_of(const Session& session) {
+    std::vector<const RefCounted*> owners;
+    {
+        Guard guard(buffers().lock);
+        for (const auto& [owner, buffer] : buffers().attached)
+            if (buffer.space().session == &session) owners.push_back(owner);
+    }
+    for (const RefCounted* owner : owners) detach(owner);
 }
 
 void detach_all() {

@@ -9,12 +9,15 @@ namespace methane::buffered {
 struct Space {
     void* address = nullptr;
     Count size = 0;
-    bool automatic = false;  // the library allocates what each message needs
+    bool automatic = false;            // the library allocates what each message needs
+    const Session* session = nullptr;  // of its owner
 };
 
 void attach(const RefCounted* owner, Space space);
 // Waits until the buffer's messages are on their way. Returns an empty space if none was attached.
 Space detach(const RefCounted* owner);
+// Its own buffer, and those of its communicators.
+void detach_all_of(const Session& session);
 // For MPI_Finalize.
 void detach_all();
 
