@@ -342,6 +342,16 @@ TEST(Disconnect, CompletesMessagesWhoseRequestsWereFreed) {
     EXPECT_TRUE(data == std::vector<int>(data.size(), world_rank() == 0 ? 7 : 0));
 }
 
+TEST(Disconnect, APersistentRequestCannotStartAfterIt) {
+    MPI_Comm inter = other_side(1);
+    MPI_Comm_set_errhandler(inter, MPI_ERRORS_RETURN);
+    MPI_Request request = MPI_REQUEST_NULL;
+    MPI_Send_init(nullptr, 0, MPI_INT, 0, 0, inter, &request);
+    MPI_Comm_disconnect(&inter);
+    EXPECT_ERROR(MPI_Start(&request), MPI_ERR_COMM, "disconnected");
+    EXPECT_SUCCESS(MPI_Request_free(&request));
+}
+
 using PortText = std::array<char, MPI_MAX_PORT_NAME>;
 
 PortText open_port() {

@@ -141,6 +141,13 @@ TEST(Requests, NullAndInactiveOnesGiveEmptyStatuses) {
     EXPECT_SUCCESS(MPI_Request_free(&requests[1]));
 }
 
+TEST(Requests, AWaitLeavesTheErrorFieldAloneForASendThatWasOverAtOnce) {
+    MPI_Request send;
+    MPI_Isend(nullptr, 0, MPI_INT, world_rank(), 0, world, &send);
+    EXPECT_EQ(finish(send).MPI_ERROR, soiled_status().MPI_ERROR);
+    MPI_Recv(nullptr, 0, MPI_INT, world_rank(), 0, world, MPI_STATUS_IGNORE);
+}
+
 TEST(Requests, AFreedSendIsStillDelivered) {
     for (const int count : {1, large_count}) {
         const std::vector<int> data = data_from(world_rank(), count);
@@ -260,6 +267,22 @@ TEST(Cancel, ASendOfOver128KiBCanBeWithdrawn) {
     ASSERT_SUCCESS(MPI_Isend(data.data(), 128 * 1024 + 1, MPI_CHAR, right_rank(), 0, world, &send));
     EXPECT_SUCCESS(MPI_Cancel(&send));
     EXPECT_TRUE(was_cancelled(finish(send)));
+}
+
+TEST(Cancel, AnExchangeThatHasReceivedStillSends) {
+    const std::vector<int> data = data_from(world_rank(), large_count);
+    MPI_Request exchange;
+    MPI_Isendrecv(data.data(), large_count, MPI_INT, right_rank(), 0, nullptr, 0, MPI_INT, MPI_PROC_NULL, 0,
+                  world, &exchange);
+    EXPECT_SUCCESS(MPI_Cancel(&exchange));
+    MPI_Barrier(world);
+    expect_message(left_rank(), 0, large_count);
+    EXPECT_FALSE(was_cancelled(finish(exchange)));
+
+    MPI_Isendrecv(data.data(), large_count, MPI_INT, right_rank(), 0, nullptr, 0, MPI_INT, left_rank(), 1,
+                  world, &exchange);
+    EXPECT_SUCCESS(MPI_Cancel(&exchange));
+    EXPECT_TRUE(was_cancelled(finish(exchange)));
 }
 
 TEST(Cancel, PicksItsOwnAmongSendsWithOneEnvelope) {

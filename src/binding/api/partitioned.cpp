@@ -70,6 +70,7 @@ void mark_list_ready(int length, const int* partitions, const UserRequest& reque
 bool test_partition(const UserRequest& request, int partition) {
     bool has_arrived = false;
     on_behalf_of(request.comm(), [&] {
+        request.require_connected();
         device::Vci* vci = request.comm() ? &request.comm()->team().vci() : nullptr;
         has_arrived = poll_once(vci, [&] { return partitioned::has_arrived(request, partition); });
     });

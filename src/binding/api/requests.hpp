@@ -130,7 +130,7 @@ public:
     [[gnu::always_inline]] void complete(int index, int place, Fail&& fail) const {
         if (requests_.is_finished(index)) {
             requests_.forget(index);
-            return set_empty(place);
+            return statuses_.set(place, {});
         }
         if (requests_.is_null(index)) return set_empty(place);
         UserRequest& request = requests_[index];

@@ -25,20 +25,28 @@ private:
     std::function<device::RequestPtr()> launch_;
 };
 
+// The status is the receive's. If that says "not cancelled", the message must have been sent too.
 class AlsoSend final : public UserRequest::Behavior {
 public:
-    explicit AlsoSend(device::RequestPtr send) : send_(std::move(send)) {}
+    AlsoSend(device::RequestPtr send, const device::Request* receive)
+        : send_(std::move(send)), receive_(receive) {}
 
 private:
     bool done() override { return send_->done(); }
     void explain(device::Explanation& explanation) override { send_->explain(explanation); }
-    void cancel() override { send_->cancel(); }
-    void report(device::Status&) override {
+    void cancel() override {
+        if (!receive_->done()) send_->cancel();
+    }
+    void report(device::Status& status) override {
         if (send_->error()) throw *send_->error();
+        if (send_->status().cancelled && !status.cancelled)
+            throw Error(ErrorClass::request,
+                        "MPI_Cancel withdrew the send, but came too late for the receive");
     }
     void abandon_to(device::AbandonedRequests& list) override { list.adopt(std::move(send_)); }
 
     device::RequestPtr send_;
+    const device::Request* receive_;
 };
 
 // Adds to what a send, a receive or a collective does anyway.
@@ -51,7 +59,12 @@ private:
     bool is_persistent() const override { return inner_->is_persistent(); }
     void start(device::RequestPtr& operation) override {
         use_->begin();
-        inner_->start(operation);
+        try {
+            inner_->start(operation);
+        } catch (...) {
+            use_->forget();
+            throw;
+        }
     }
     bool done() override { return inner_->done(); }
     void explain(device::Explanation& explanation) override { inner_->explain(explanation); }
@@ -106,11 +119,18 @@ void UserRequest::explain(device::Explanation& explanation) const {
     if (behavior_) behavior_->explain(explanation);
 }
 
+void UserRequest::require_connected() const {
+    if (comm_ && !comm_->has_team())
+        throw Error(ErrorClass::comm,
+                    "the request's communicator has been disconnected, or ended by MPI_Finalize");
+}
+
 void UserRequest::start() {
     if (!is_persistent())
         throw Error(ErrorClass::request, "the request is not persistent, so it cannot be started");
     if (active_)
         throw Error(ErrorClass::request, "the request is still active; complete it before starting it again");
+    require_connected();
     behavior_->start(operation_);
     active_ = true;
 }
@@ -147,7 +167,8 @@ device::RequestPtr receive_from_nobody() {
 
 UserRequest combine(device::RequestPtr receive, device::RequestPtr send, Comm& comm) {
     if (!send) return {std::move(receive), &comm};
-    return {std::move(receive), &comm, std::make_unique<AlsoSend>(std::move(send))};
+    auto also_send = std::make_unique<AlsoSend>(std::move(send), receive.get());
+    return {std::move(receive), &comm, std::move(also_send)};
 }
 
 }  // namespace methane

@@ -61,6 +61,8 @@ public:
 
     [[gnu::cold]] void explain(device::Explanation& explanation) const;
 
+    // An inactive request can outlast its communicator's team.
+    void require_connected() const;
     void start();
     void deactivate() { active_ = false; }
     void cancel();
