@@ -20,5 +20,6 @@ enum class ThreadLevel { single, funneled, serialized, multiple };
 
 inline constexpr Count kibibyte = 1024;
 inline constexpr Count mebibyte = 1024 * kibibyte;
+inline constexpr Count huge_page = 2 * mebibyte;  // with small pages of 4 KiB
 
 }  // namespace methane

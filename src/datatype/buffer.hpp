@@ -27,6 +27,7 @@ struct ConstBuffer {
     ConstBuffer slice(Count first_element, Count elements) const {
         return {displaced(address, first_element * type->extent()), elements, type};
     }
+    bool operator==(const ConstBuffer&) const = default;
 };
 
 struct Buffer {

@@ -52,6 +52,14 @@ private:
 inline const DerivedType& as_derived(const Datatype& type) { return static_cast<const DerivedType&>(type); }
 inline DerivedType& as_derived(Datatype& type) { return static_cast<DerivedType&>(type); }
 
+// Whether MPI counts it as predefined, as it does the types of Fortran's kinds.
+inline bool is_elementary(const Datatype& type) {
+    if (type.is_predefined()) return true;
+    const Combiner combiner = as_derived(type).recipe.combiner;
+    return combiner == Combiner::f90_integer || combiner == Combiner::f90_real ||
+           combiner == Combiner::f90_complex;
+}
+
 const TypeMap& map_of(const Datatype& type);
 
 const Layout& pair_array_layout(TypeId pair);

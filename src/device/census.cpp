@@ -59,7 +59,7 @@ Census take_census(Census own) {
     const int rank = own_process();
     const Count highest_bit = std::bit_floor(static_cast<unsigned>(rank));
     std::vector<ProcessId> children;
-    for (Count bit = std::max<Count>(1, 2 * highest_bit); rank + bit < own_job().size; bit *= 2)
+    for (Count bit = std::max<Count>(1, 2 * highest_bit); rank + bit < own_job_size(); bit *= 2)
         children.push_back(static_cast<ProcessId>(rank + bit));
 
     for (const ProcessId child : children) add(own, hear(child));

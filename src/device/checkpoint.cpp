@@ -29,7 +29,7 @@ Census count_own_traffic() {
     Census own{.steps = the_device().activities.moves()};
     for (const auto& vci : the_device().vcis) {
         const BiasedGuard guard(vci->lock);
-        for (Peer* peer : vci->peers_of(0, own_job().size)) {
+        for (Peer* peer : vci->peers_of(0, own_job_size())) {
             own.steps += peer->packets_published();
             if (!peer->is_local) own.in_network += peer->connection().balance();
         }

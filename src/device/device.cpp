@@ -189,7 +189,7 @@ void suspend() {
     if (device.netmod) leave_network_together(device);
     for (const auto& vci : device.vcis) {
         vci->network.reset();
-        for (Peer* peer : vci->peers_of(0, own_job().size)) peer->forget_connection();
+        for (Peer* peer : vci->peers_of(0, own_job_size())) peer->forget_connection();
     }
     if (const netmod::Netmod* table = device.netmod.exchange(nullptr)) table->finalize();
     device.sleepers.close_alarms();
@@ -230,7 +230,7 @@ void fail_job(std::string_view reason) {
     __builtin_unreachable();
 }
 
-Job own_job() { return {0, the_device().directory.size()}; }
+int own_job_size() { return the_device().directory.size(); }
 ProcessId own_process() { return the_device().directory.rank(); }
 
 ProcessName name_of(ProcessId process) {

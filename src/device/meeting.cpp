@@ -39,7 +39,7 @@ std::vector<Card> exchange_cards(const Exchange& exchange, const Card& own) {
     for (const std::string& field : exchange(field_of(own))) {
         const Card& card = cards.emplace_back(read_field<Card>(field));
         if (card.rank < 0 || card.node < 0 || card.vcis < 1 || card.vcis > most_vcis ||
-            (card.job == own.job && card.rank >= own_job().size))
+            (card.job == own.job && card.rank >= own_job_size()))
             throw_garbled_fields();
         if (card.collective_settings != own.collective_settings)
             throw Error(ErrorClass::not_same,

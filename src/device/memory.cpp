@@ -12,8 +12,6 @@
 namespace methane::device {
 namespace {
 
-constexpr Count huge_page = 2 * mebibyte;
-
 struct Allocations {
     SpinLock lock;
     // By address: the size of a block from the pool, or 0 for another.

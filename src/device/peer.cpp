@@ -11,7 +11,7 @@ namespace {
 // Generous, because programs that lean on buffering are common, though the standard calls them unsafe.
 Count credit_for(ProcessId process) {
     if (*settings().buffering == "scarce") return 16 * kibibyte;
-    const int senders = is_of_own_job(process) ? own_job().size : the_device().junctions.of(process).size();
+    const int senders = is_of_own_job(process) ? own_job_size() : the_device().junctions.of(process).size();
     return std::clamp(128 * mebibyte / senders, 256 * kibibyte, Peer::most_credit);
 }
 

@@ -22,11 +22,6 @@ struct ProcessName {
     auto operator<=>(const ProcessName&) const = default;
 };
 
-struct Job {
-    ProcessId first;
-    int size;
-};
-
 // Collective over the job. Maps the node's shared memory, and loads the netmod if any peer needs it.
 void start(ThreadLevel level);
 // Collective over the job, after a barrier: delivers what is still queued, then lets go of everything.
@@ -36,10 +31,10 @@ void allow_sudden_exits();
 // For such a rank: hands the kernel what its finished sends have left in the network library.
 void flush_before_exit();
 
-Job own_job();
+int own_job_size();
 ProcessId own_process();
 
-inline bool is_of_own_job(ProcessId process) { return process < own_job().size; }
+inline bool is_of_own_job(ProcessId process) { return process < own_job_size(); }
 ProcessName name_of(ProcessId process);
 // For messages: "rank 3", or "rank 3 of a connected job".
 std::string describe(ProcessId process);

@@ -38,4 +38,6 @@ private:
     std::shared_ptr<const Table> table_;
 };
 
+inline ProcessMap whole_job() { return {0, own_job_size()}; }
+
 }  // namespace methane::device

@@ -18,7 +18,7 @@ class View;
 
 // An open file. It is a communicator of its own, which gives it a group, a context for its messages, and an
 // error handler that also hears of its requests' errors. The calls that MPI makes collective are so here, and
-// fail on all ranks or on none.
+// what the file system refuses in a blocking one fails it on all ranks.
 class File final : public Comm {
 public:
     // Stands for MPI_FILE_NULL. New files start with its error handler.

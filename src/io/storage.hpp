@@ -15,8 +15,6 @@ namespace methane::io {
 std::string path_of(std::string_view name);
 void remove_path(const std::string& path);
 
-inline constexpr Count huge_page = 2 * mebibyte;
-
 // Bytes [start, end) of a file.
 struct Extent {
     Count start = 0, end = 0;

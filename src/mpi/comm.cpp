@@ -55,10 +55,7 @@ std::vector<Info::Entry> Comm::hints() const { return hints_in_force(assertions,
 
 void Comm::add_hints(const std::vector<Info::Entry>& hints) {
     if (hints.empty()) return;
-    coll::Hints for_collectives;
-    for (const Info::Entry& hint : hints) {
-        if (coll::is_hint(hint.key)) for_collectives.emplace_back(hint.key, hint.value);
-    }
+    const coll::Hints for_collectives = collective_hints_in(hints);
     if (!for_collectives.empty()) coll::set_hints(team(), for_collectives);
     for (const auto& [key, value] : for_collectives) hints_.set(key, value);
     const Info given(hints);

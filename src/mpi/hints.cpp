@@ -61,6 +61,13 @@ std::vector<Info::Entry> hints_in_force(std::span<const Hint> known, const Info&
     return all.entries();
 }
 
+coll::Hints collective_hints_in(const std::vector<Info::Entry>& entries) {
+    coll::Hints hints;
+    for (const Info::Entry& entry : entries)
+        if (coll::is_hint(entry.key)) hints.emplace_back(entry.key, entry.value);
+    return hints;
+}
+
 std::string memory_kinds_of(const Session* session) {
     const bool has_asked = session && !session->memory_kinds().empty();
     std::string kinds = "mpi,system";

@@ -4,6 +4,7 @@
 #include <initializer_list>
 #include <span>
 
+#include "coll/collectives.hpp"
 #include "mpi/info.hpp"
 #include "mpi/session.hpp"
 
@@ -32,6 +33,9 @@ void keep_hints(std::span<const Hint> known, const Info* given, Info& kept, Age 
 // Those kept, the defaults of the others, and the kinds of memory.
 std::vector<Info::Entry> hints_in_force(std::span<const Hint> known, const Info& kept,
                                         const Session* session);
+
+// Those that choose how collectives run.
+coll::Hints collective_hints_in(const std::vector<Info::Entry>& entries);
 
 inline constexpr std::string_view memory_kinds_key = "mpi_memory_alloc_kinds";
 // The default kinds, and the supported ones among those that the session or else the job has asked for.

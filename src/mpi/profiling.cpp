@@ -226,11 +226,10 @@ void note_end() {
 
 void report() {
     if (!state) return;
-    const device::Job job = device::own_job();
-    const Ref<device::Team> team = meeting_team({job.first, job.size}, "profile");
+    const Ref<device::Team> team = meeting_team(device::whole_job(), "profile");
     if (team->rank() != 0) return send_to_first_rank(Line(*team, 0));
     Collector collector;
-    for (int rank = 1; rank < job.size; ++rank) collector.hear(Line(*team, rank));
+    for (int rank = 1; rank < team->size(); ++rank) collector.hear(Line(*team, rank));
     collector.print();
 }
 

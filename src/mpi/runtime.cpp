@@ -119,8 +119,7 @@ void stop_rooms() {
 // The barrier keeps this rank's messages moving for as long as any other may wait for them.
 void stop_rooms_after_sessions() {
     rejoin_launcher();
-    const device::Job job = device::own_job();
-    coll::barrier(*meeting_team({job.first, job.size}, "exit"));
+    coll::barrier(*meeting_team(device::whole_job(), "exit"));
     if (const std::optional<Error> mismatch = coll::settle_all()) throw Error(*mismatch);
     if (is_checking) report_leftovers();
     stop_rooms();
@@ -213,9 +212,7 @@ void initialize(ThreadLevel level) {
     state().world_level = add_user(level, "MPI_Init");
     state().main_thread = std::this_thread::get_id();
 
-    const device::Job job = device::own_job();
-    Comm::world().set_team(
-        make_ref<device::Team>(device::world_context, device::ProcessMap(job.first, job.size)));
+    Comm::world().set_team(make_ref<device::Team>(device::world_context, device::whole_job()));
     Comm::self().set_team(
         make_ref<device::Team>(device::self_context, device::ProcessMap(device::own_process(), 1)));
     if (ErrorHandler& initial = ErrorHandler::initial(); &initial != &ErrorHandler::errors_are_fatal()) {

@@ -6,8 +6,7 @@ namespace methane {
 namespace {
 
 using device::ProcessMap;
-
-ProcessMap whole_job() { return {device::own_job().first, device::own_job().size}; }
+using device::whole_job;
 
 ProcessMap this_process() { return {device::own_process(), 1}; }
 

@@ -66,7 +66,7 @@ int process_set_color(const Comm& comm, std::string_view name) {
     const ProcessSet* set = comm.session() ? find_process_set(name) : nullptr;
     if (!set) return undefined;
     const device::ProcessMap members = set->members();
-    if (comm.is_inter()) return members[0] - device::own_job().first;
+    if (comm.is_inter()) return members[0];
     int rank = 0;
     while (members.rank_of(comm.team().members()[rank]) == undefined) ++rank;
     return rank;

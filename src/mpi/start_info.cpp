@@ -1,5 +1,7 @@
 #include "mpi/start_info.hpp"
 
+#include <fmt/format.h>
+
 #include <filesystem>
 #include <fstream>
 
@@ -33,11 +35,10 @@ void describe_start(Info& info, std::vector<std::string> command_line, std::size
     };
 
     if (command_line.empty()) command_line = own_command_line();
-    if (!command_line.empty()) set("command", command_line.front());
-    std::string arguments;
-    for (std::size_t index = 1; index < command_line.size(); ++index)
-        arguments += (index > 1 ? " " : "") + command_line[index];
-    set("argv", arguments);
+    if (!command_line.empty()) {
+        set("command", command_line.front());
+        set("argv", fmt::format("{}", fmt::join(command_line.begin() + 1, command_line.end(), " ")));
+    }
 
     load_settings();
     set("mpi_initial_errhandler", *settings().initial_errhandler);

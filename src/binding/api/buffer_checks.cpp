@@ -39,8 +39,7 @@ struct Lister {
 
     void add_unless_same(const ConstBuffer& buffer, BufferUse::Access access,
                          const ConstBuffer& other) const {
-        if (buffer.address != other.address || buffer.count != other.count || buffer.type != other.type)
-            use.add(buffer, access);
+        if (buffer != other) use.add(buffer, access);
     }
     void add_blocks(const coll::ConstBlocks& blocks, BufferUse::Access access) const {
         for (int rank = 0; rank < comm.peer_count(); ++rank) use.add(blocks[rank], access);

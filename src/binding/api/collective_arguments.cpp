@@ -2,16 +2,11 @@
 
 #include <algorithm>
 
+#include "mpi/hints.hpp"
+
 namespace methane::api {
 
-coll::Hints Form::hints() const {
-    coll::Hints hints;
-    if (!info_) return hints;
-    for (const Info::Entry& entry : info_->entries()) {
-        if (coll::is_hint(entry.key)) hints.emplace_back(entry.key, entry.value);
-    }
-    return hints;
-}
+coll::Hints Form::hints() const { return info_ ? collective_hints_in(info_->entries()) : coll::Hints(); }
 
 void throw_invalid_type(const char* name) {
     throw Error(ErrorClass::type, "{} is MPI_DATATYPE_NULL, was freed, or is no datatype", name);

@@ -30,12 +30,8 @@ Role role_without_a_rank(const Comm& comm, int root) {
     return true;
 }
 
-bool are_same(const ConstBuffer& a, const ConstBuffer& b) {
-    return a.address == b.address && a.count == b.count && a.type == b.type;
-}
-
 [[gnu::always_inline]] inline void refuse_alias(const ConstBuffer& send, const ConstBuffer& receive) {
-    if (are_same(send, receive) && send.bytes() > 0) [[unlikely]]
+    if (send == receive && send.bytes() > 0) [[unlikely]]
         throw Error(ErrorClass::buffer,
                     "sendbuf and recvbuf are the same memory; pass MPI_IN_PLACE for one of them");
 }
@@ -76,7 +72,7 @@ bool are_same(const ConstBuffer& a, const ConstBuffer& b) {
         [[unlikely]] {
         // One buffer may hold both sides of a v or w form, in different places.
         int alike = 0;
-        while (alike < comm.size() && are_same(job.send[alike], job.receive[alike])) ++alike;
+        while (alike < comm.size() && job.send[alike] == job.receive[alike]) ++alike;
         for (int rank = 0; alike == comm.size() && rank < alike; ++rank)
             refuse_alias(job.send[rank], job.receive[rank]);
     }

@@ -3,7 +3,6 @@
 
 #include "binding/api/abi.hpp"
 #include "binding/api/datatypes.hpp"
-#include "binding/api/stored_types.hpp"
 #include "datatype/derived.hpp"
 #include "device/netmod_hooks.hpp"
 #include "mpi/type_attributes.hpp"

@@ -1,6 +1,6 @@
 // The full checks of the one-sided calls that move data.
 #include "binding/api/one_sided.hpp"
-#include "binding/api/stored_types.hpp"
+#include "datatype/derived.hpp"
 #include "datatype/signature.hpp"
 #include "datatype/type_info.hpp"
 

@@ -1,5 +1,7 @@
 #include "binding/api/sessions.hpp"
 
+#include <fmt/format.h>
+
 #include "base/checking.hpp"
 #include "base/text.hpp"
 #include "binding/api/abi.hpp"
@@ -31,10 +33,10 @@ std::optional<ThreadLevel> wanted_level(const Info* info) {
 
 device::ProcessMap members_of_set(std::string_view name) {
     if (const ProcessSet* set = find_process_set(name)) return set->members();
-    std::string names;
-    for (const ProcessSet& set : process_sets())
-        names += fmt::format("{}{}", names.empty() ? "" : ", ", set.name);
-    throw Error(ErrorClass::arg, "there is no process set \"{}\"; the sets are {}", name, names);
+    std::vector<std::string_view> names;
+    for (const ProcessSet& set : process_sets()) names.push_back(set.name);
+    throw Error(ErrorClass::arg, "there is no process set \"{}\"; the sets are {}", name,
+                fmt::format("{}", fmt::join(names, ", ")));
 }
 
 void check_creation(const Group& group, std::string_view tag, const ErrorHandler* handler) {

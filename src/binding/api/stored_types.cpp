@@ -121,13 +121,6 @@ private:
 
 }  // namespace
 
-bool is_elementary(const Datatype& type) {
-    if (type.is_predefined()) return true;
-    const Combiner combiner = as_derived(type).recipe.combiner;
-    return combiner == Combiner::f90_integer || combiner == Combiner::f90_real ||
-           combiner == Combiner::f90_complex;
-}
-
 Ref<const Datatype> stored_form(const Datatype& type, const io::Representation& representation) {
     if (representation.kind == io::Representation::Kind::native) return &type;
     Translator translator(representation);

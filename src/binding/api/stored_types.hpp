@@ -4,9 +4,6 @@
 
 namespace methane::api {
 
-// Whether MPI counts it as predefined, as it does the types of Fortran's kinds.
-bool is_elementary(const Datatype& type);
-
 // A type as it lies in a file: made again from its recipe, with each basic type's stored size and no padding.
 // So displacements that count elements scale with them, and those in bytes stay.
 Ref<const Datatype> stored_form(const Datatype& type, const io::Representation& representation);

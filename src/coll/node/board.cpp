@@ -9,7 +9,7 @@ Count chunks_for(std::uint64_t bytes) { return static_cast<Count>((bytes + pool_
 Count whole_lines(Count bytes) { return bytes & -Count{cache_line}; }
 
 std::vector<int> cpu_sharers_of(int rank, const std::vector<device::ProcessId>& processes) {
-    if (std::ssize(processes) != device::own_job().size) return {};
+    if (std::ssize(processes) != device::own_job_size()) return {};
     std::vector<int> cpu_sharers;
     for (int other = 0; other < std::ssize(processes); ++other) {
         const int cpu = device::only_cpu_of(processes[other]);

@@ -1,8 +1,8 @@
 // Ports: listening sockets, and the handshake that admits only those who know a port's name.
 //
 // The port greets a caller with its id, and the caller answers with the secret. So a stranger who has taken
-// over a stale name's TCP port does not learn the secret. Then the two swap an empty message, after which
-// neither gives up.
+// over a stale name's TCP port does not learn the secret. The port's countersign then accepts the call, after
+// which neither gives up.
 #pragma once
 
 #include <atomic>
@@ -58,7 +58,7 @@ private:
 // The socket to a port's owner, once that has accepted. Throws ErrorClass::port.
 Descriptor call_port(const PortName& name, Clock::duration patience);
 
-// The ports that the application has open. The last two throw ErrorClass::port for any other name.
+// The ports that the application has open. Finding or closing any other throws ErrorClass::port.
 std::string open_port(const Port::Tcp& tcp);
 std::shared_ptr<Port> find_port(std::string_view name);
 void close_port(std::string_view name);
