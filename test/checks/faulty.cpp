@@ -29,6 +29,7 @@ void leave_things_behind() {
         MPI_Comm_free(&copy);
         return;
     }
+    MPI_Type_create_f90_integer(4, &type);  // which may not be freed
     MPI_Type_contiguous(2, MPI_INT, &type);
     MPI_Type_contiguous(3, MPI_INT, &type);
     MPI_Irecv(data, 10, MPI_INT, 0, 6, MPI_COMM_WORLD, &request);

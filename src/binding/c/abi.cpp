@@ -16,6 +16,7 @@
 #include "binding/c/glue/window_flavor.hpp"
 #include "binding/c/requests.hpp"
 #include "binding/c/windows.hpp"
+#include "datatype/derived.hpp"
 
 namespace methane::abi {
 namespace {
@@ -114,6 +115,12 @@ const Limits& limits() {
 }
 
 void report_unfreed_objects() {
+    // MPI_Comm_get_parent may have given out more handles than the one that was disconnected.
+    const auto could_be_freed = [](const RefCounted* object) {
+        if (const auto* type = dynamic_cast<const Datatype*>(object)) return !is_elementary(*type);
+        const auto* comm = dynamic_cast<const Comm*>(object);
+        return !comm || comm->has_team();
+    };
     std::string list;
     const auto add = [&](std::size_t count, const char* name, const char* plural_name) {
         if (count > 0) list += fmt::format("{} {}, ", count, count == 1 ? name : plural_name);
@@ -121,7 +128,7 @@ void report_unfreed_objects() {
     for (const c::HandleTable* table :
          {&c::comm_handles, &c::datatype_handles, &c::errhandler_handles, &c::file_handles, &c::group_handles,
           &c::info_handles, &c::message_handles, &c::op_handles, &c::window_handles})
-        add(table->count_held(), table->kind().name, table->kind().plural_name);
+        add(table->count_held(could_be_freed), table->kind().name, table->kind().plural_name);
     add(c::request_table.count_open(), "request", "requests");
     if (!list.empty()) log_line("left at the end: {}never freed", list);
 }

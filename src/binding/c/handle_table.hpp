@@ -47,7 +47,8 @@ public:
         return get_slowly(handle);
     }
     const Kind& kind() const { return kind_; }
-    std::size_t count_held() const { return slots_.count_open(); }  // predefined objects aside
+    // Predefined objects aside.
+    std::size_t count_held(bool (*counts)(const RefCounted*)) const { return slots_.count_open(counts); }
     AnyHandle null_handle() const { return kind_.null_handle; }
 
     int acquire(const RefCounted& object, Hold hold);

@@ -57,9 +57,16 @@ public:
 
     // Linear in the most slots that were ever in use.
     std::size_t count_open() const {
+        return count_open([](const Value&) { return true; });
+    }
+    template <typename Test>
+    std::size_t count_open(Test counts) const {
         std::size_t count = 0;
         for (std::uint32_t index = 0; index < capacity && chunk_of(index); ++index)
-            count += slot(index).key.load(std::memory_order_relaxed) % capacity == index ? 1 : 0;
+            count += slot(index).key.load(std::memory_order_relaxed) % capacity == index &&
+                             counts(slot(index).value)
+                         ? 1
+                         : 0;
         return count;
     }
 
