@@ -162,7 +162,8 @@ void Connection::on_sent(netmod::Completion& completion, const char* failure) no
     Connection& connection = *frame.connection;
     if (failure && !the_device().is_stopping) {
         const bool loses_data = !frame.settlements.empty() && !connection.has_heard_farewell_;
-        if (connection.junction_ == 0 || loses_data) lose_peer(connection.peer_.process, failure);
+        const bool leaves_with_job = connection.junction_ == 0 && !the_device().ranks_may_exit_suddenly;
+        if (leaves_with_job || loses_data) lose_peer(connection.peer_.process, failure);
         connection.note_failure(failure);
     }
     for (const auto& [send, amount] : frame.settlements) send->settle(amount);

@@ -99,12 +99,7 @@ void wake_sleepers() {
 
 int blocked_threads() { return blocked_waiters.load(std::memory_order_relaxed); }
 
-void admit_threads() {
-    Helper& helper = the_device().helper;
-    const bool took_over = helper.take_over();
-    helper.keep_locks_on();
-    if (took_over) helper.hand_back();
-}
+void admit_threads() { the_device().helper.keep_locks_on(); }
 
 Waiter::Waiter(Vci* vci) : vci_(vci), took_over_(the_device().helper.take_over()), spins_left_(spin_count()) {
     ring_forecast.forget_pause();

@@ -119,7 +119,13 @@ void stop_rooms() {
 // The barrier keeps this rank's messages moving for as long as any other may wait for them.
 void stop_rooms_after_sessions() {
     rejoin_launcher();
+    // Only the launcher can tell if a rank has left by _exit(), and it looks at its own fences.
+    const bool may_miss_ranks = pmi::client().can_rejoin();
+    if (may_miss_ranks) pmi::client().start_fence();
     coll::barrier(*meeting_team(device::whole_job(), "exit"));
+    while (may_miss_ranks && !pmi::client().fence_has_passed()) {
+        if (!device::poll(nullptr)) std::this_thread::yield();
+    }
     if (const std::optional<Error> mismatch = coll::settle_all()) throw Error(*mismatch);
     if (is_checking) report_leftovers();
     stop_rooms();

@@ -23,23 +23,29 @@ void print_sum(MPI_Comm comm) {
     if (is_first()) std::printf("%d\n", values.back());
 }
 
-// The last rank's send is over long before its data has fitted through the socket.
-void flood_first(MPI_Comm comm) {
+// From the last rank to the first, which is late.
+void send_many(MPI_Comm comm, int messages, int length) {
     int rank = 0, size = 0;
     MPI_Comm_rank(comm, &rank);
     MPI_Comm_size(comm, &size);
-    std::vector<int> values(1000, rank);
+    std::vector<int> values(length, rank);
     MPI_Barrier(comm);
-    methane::test::size_tcp_buffers(64 * 1024);
-    MPI_Barrier(comm);
-    constexpr int messages = 60;
-    if (rank == 0) usleep(20'000);
+    if (rank == 0) usleep(200'000);
     for (int message = 0; message < messages; ++message) {
-        if (rank == size - 1) MPI_Send(values.data(), 1000, MPI_INT, 0, 0, comm);
-        if (rank == 0) MPI_Recv(values.data(), 1000, MPI_INT, size - 1, 0, comm, MPI_STATUS_IGNORE);
+        if (rank == size - 1) MPI_Send(values.data(), length, MPI_INT, 0, 0, comm);
+        if (rank == 0) MPI_Recv(values.data(), length, MPI_INT, size - 1, 0, comm, MPI_STATUS_IGNORE);
     }
     if (rank == 0) std::printf("%d\n", values.back());
 }
+
+void overfill_socket(MPI_Comm comm) {
+    print_sum(comm);
+    methane::test::size_tcp_buffers(64 * 1024);
+    send_many(comm, 60, 1000);
+}
+
+// The receiver then owes credit to a rank that may have gone.
+void use_up_credit(MPI_Comm comm) { send_many(comm, 250, 25'000); }
 
 void use(MPI_Session session, const char* process_set, void (*work)(MPI_Comm) = print_sum) {
     MPI_Group group;
@@ -67,7 +73,8 @@ int main(int argc, char** argv) {
         if (step == "quiesce") MPIX_Quiesce();
         if (step == "resume") MPIX_Resume();
         if (step == "sleep") usleep(200'000);
-        if (step == "flood") use(session, "mpi://WORLD", flood_first);
+        if (step == "overfill") use(session, "mpi://WORLD", overfill_socket);
+        if (step == "flood") use(session, "mpi://WORLD", use_up_credit);
         if (step == "_exit") _exit(0);
         if (step == "initialized") {
             int flag = -1;

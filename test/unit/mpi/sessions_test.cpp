@@ -42,7 +42,14 @@ TEST(SessionJobs, MayEndWithoutExitHandlers) {
     expect_output("open all close _exit", "3\n");
     expect_output("open all close 0:sleep _exit", "3\n");
     expect_output("open all 0:sleep 0:self close _exit", "3\n1\n");
+    expect_output("open overfill close _exit", "3\n2\n");
     expect_output("open flood close _exit", "2\n");
+}
+
+TEST(SessionJobs, ARankThatAloneSkipsItsExitHandlersIsNamed) {
+    const Outcome outcome = run_steps("open all close 0:_exit");
+    EXPECT_EQ(outcome.status, 1);
+    EXPECT_THAT(outcome.errors, HasSubstr("rank 0 has exited, but other ranks wait for it"));
 }
 
 TEST(SessionJobs, TakeCheckpoints) { expect_output("open all quiesce resume all close", "3\n3\n"); }
