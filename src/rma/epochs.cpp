@@ -187,7 +187,10 @@ void Window::fence(unsigned assertions) {
         wait_for_operations(all_ranks_, true);
     } else if (size_ == 2 && messenger_) {
         // A put in the slot need not have been answered: its target is sure to find it after the barrier.
-        if (!messenger_->has_only_put_in_slot(other)) wait_for_operations(all_ranks_, false);
+        const int own = team_->rank();
+        wait_for_operations(
+            messenger_->has_only_put_in_slot(other) ? std::span(&own, 1) : std::span<const int>(all_ranks_),
+            false);
         barrier();
         messenger_->serve_slot_of(other);
         wait_for_operations(all_ranks_, false);

@@ -2,7 +2,7 @@
 // the origin's slot, so a short one moves a single cache line there and back, where rings move four.
 //
 // A target watches one origin's slot, and only for a while after that origin's last request. So a request may
-// lie unseen: any later message from its origin makes the target look, and is served after it.
+// lie unseen: any later request from its origin makes the target look, and is served after it.
 #pragma once
 
 #include <optional>

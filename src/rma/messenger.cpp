@@ -15,6 +15,11 @@ constexpr std::uint64_t most_unanswered = 4 * mebibyte, room_of_a_request = kibi
 // For an answer in the slot: some microseconds.
 constexpr int looks_before_ping = 256;
 
+[[noreturn]] void throw_refusal(int rank) {
+    throw Error(ErrorClass::rma_range,
+                "an operation named memory that rank {} has not attached to the window", rank);
+}
+
 }  // namespace
 
 Messenger::Messenger(device::Team& team, const Exposure& exposure, Control& control,
@@ -119,11 +124,16 @@ void Messenger::send_series(const Place& place, const Series& series) {
 }
 
 // An operation that is refused must write nothing, so one that may take several requests asks beforehand.
-void Messenger::check_first(const Place& place, Count size) {
-    if (!targets_check_ || size <= (place.is_contiguous() ? shortest_long : Count{most_stretches})) return;
+// An earlier operation's refusal is kept for the flush.
+void Messenger::check_first(const Place& place, Count size, bool has_two_series) {
+    const bool is_short = size <= (place.is_contiguous() ? shortest_long : Count{most_stretches});
+    if (!targets_check_ || (is_short && !has_two_series)) return;
+    std::atomic<bool>& has_refused = links_[place.rank].has_refused;
+    wait_for(place.rank);
+    const bool had_refused = has_refused.exchange(false);
     send_series(place, {{Kind::check}, 0, size});
     wait_for(place.rank);
-    report_refusal(place.rank);
+    if (has_refused.exchange(had_refused)) throw_refusal(place.rank);
 }
 
 void Messenger::send_long(int rank, const Header& header, const ConstBuffer& data) {
@@ -173,7 +183,7 @@ bool Messenger::update(const Update& update, const Place& place) {
     const Kind kind = update.expected ? Kind::compare_and_swap
                       : result        ? Kind::get_accumulate
                                       : Kind::accumulate;
-    check_first(place, size);
+    check_first(place, size, 0 < changed && changed < size);
     const bool is_array =
         place.is_contiguous() && update.operand.is_contiguous() && predefined_type(element).is_contiguous(2);
     if (kind == Kind::accumulate && size > 2 * most_data && is_array) {
@@ -281,9 +291,7 @@ void Messenger::serve_slot_of(int origin) {
 
 void Messenger::report_refusal(int rank) {
     std::atomic<bool>& has_refused = links_[rank].has_refused;
-    if (has_refused && has_refused.exchange(false))
-        throw Error(ErrorClass::rma_range,
-                    "an operation named memory that rank {} has not attached to the window", rank);
+    if (has_refused && has_refused.exchange(false)) throw_refusal(rank);
 }
 
 void Messenger::stop() {

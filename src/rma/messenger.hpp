@@ -72,7 +72,7 @@ private:
         const void* expected = nullptr;
     };
 
-    void check_first(const Place& place, Count size);
+    void check_first(const Place& place, Count size, bool has_two_series = false);
     void send_series(const Place& place, const Series& series);
     void send_long(int rank, const Header& header, const ConstBuffer& data);
     Count send_part(const Place& place, const Series& series, Count first, Count size);

@@ -260,6 +260,42 @@ TEST(Windows, AttachAndDetachMemory) {
     EXPECT_THAT(memory, ElementsAre(1, 2, 3, 4));
 }
 
+TEST(Windows, ARefusedOperationWritesNothingAndSpoilsNoOther) {
+    constexpr int length = 10'000;
+    const Array<int> window(Flavor::dynamic, length);
+    const int me = world_rank();
+    const std::vector<int> ones(length, 1);
+    int results[2] = {};
+    MPI_Win_lock_all(0, window);
+    MPI_Put(ones.data(), 1, MPI_INT, me, window.at(me, length), 1, MPI_INT, window);
+    EXPECT_SUCCESS(
+        MPI_Accumulate(ones.data(), length, MPI_INT, me, window.at(me), length, MPI_INT, MPI_SUM, window));
+    EXPECT_ERROR(MPI_Get_accumulate(ones.data(), 1, MPI_INT, results, 2, MPI_INT, me,
+                                    window.at(me, length - 1), 2, MPI_INT, MPI_SUM, window),
+                 MPI_ERR_RMA_RANGE);
+    EXPECT_ERROR(MPI_Win_unlock_all(window), MPI_ERR_RMA_RANGE, "not attached");
+    EXPECT_TRUE(std::equal(ones.begin(), ones.end(), window.data()));
+}
+
+TEST(Windows, AFenceEndsARanksOperationsOnItselfBeforeTheNextEpoch) {
+    constexpr int length = 1000;
+    const Array<int> window(Flavor::dynamic, length + 1);
+    const int me = world_rank(), right = right_rank();
+    MPI_Win_fence(0, window);
+    for (int round = 1; round <= 100; ++round) {
+        MPI_Put(&round, 1, MPI_INT, right, window.at(right, length), 1, MPI_INT, window);
+        MPI_Win_fence(0, window);
+        for (int index = 0; index < length; ++index)
+            MPI_Put(&round, 1, MPI_INT, me, window.at(me, index), 1, MPI_INT, window);
+        MPI_Put(&round, 1, MPI_INT, right, window.at(right, length), 1, MPI_INT, window);
+        MPI_Win_fence(0, window);
+        int seen = 0;
+        MPI_Get(&seen, 1, MPI_INT, right, window.at(right, length - 1), 1, MPI_INT, window);
+        MPI_Win_fence(0, window);
+        EXPECT_EQ(seen, round);
+    }
+}
+
 TEST(Windows, RefuseBadArguments) {
     int values[2] = {};
     MPI_Win unmade;
