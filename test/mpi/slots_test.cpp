@@ -264,6 +264,23 @@ TEST_F(Slots, AnElementLongerThanAPostGoesByMessages) {
     MPI_Type_free(&element);
 }
 
+// The early rank's shortcut and the late one's routine must agree on that.
+TEST_F(Slots, AnElementOfNearlyAPostsLengthTakesTheSameWayOnEveryRank) {
+    const KeyedComm comm(with(at_once, "reduce", "slots:segment=1M"));
+    for (const int words : {10'000, 20'000, 30'000, 50'000}) {
+        MPI_Datatype element;
+        MPI_Type_contiguous(words, MPI_INT, &element);
+        MPI_Type_commit(&element);
+        const std::vector<int> ones(words, 1);
+        std::vector<int> sums(words);
+        MPI_Barrier(comm);
+        if (world_rank() != 0) usleep(5000);
+        EXPECT_SUCCESS(MPI_Reduce(ones.data(), sums.data(), 1, element, MPI_SUM, 0, comm));
+        EXPECT_TRUE(sums == std::vector<int>(words, world_rank() == 0 ? world_size() : 0));
+        MPI_Type_free(&element);
+    }
+}
+
 TEST_F(Slots, APostThatIsTooLongIsAnErrorOnlyWhereItArrives) {
     SKIP_UNLESS_RANKS(2);
     const KeyedComm comm(at_once);

@@ -17,8 +17,8 @@ struct Grant {
     explicit operator bool() const { return first_step != 0; }
 };
 
-// An empty grant if all boards are taken. Persistent calls, of which a program may have any number, get only
-// half of them. A team that spans jobs gets a board of its own, which goes with its last lease.
+// An empty grant if all boards are taken. Persistent calls, of which a program may have any number, get one
+// only while half are free. A team that spans jobs gets a board of its own, which goes with its last lease.
 Grant lend_board(const device::Team& team, const Geometry& geometry, bool is_for_persistent_call);
 
 // One rank's hold on a board. Every rank of the geometry makes one, and ends it whenever it likes.

@@ -171,7 +171,7 @@ template <typename Job>
 [[gnu::flatten]] bool pair_shortcut(Subteam& ranks, const Job& job, const Parameters& parameters,
                                     const CallId& call) {
     Board* const board = ranks.size() == 2 ? BoardState::board_of(ranks) : nullptr;
-    return board && Pair(*board, parameters, call).run(job);
+    return board && fits(*board, job) && Pair(*board, parameters, call).run(job);
 }
 
 }  // namespace methane::coll::node
