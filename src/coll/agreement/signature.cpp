@@ -58,6 +58,8 @@ CallSignature CallSignature::as_seen_by(const CallSignature& receiver) const {
 
 Difference difference(const CallSignature& one, const CallSignature& other) {
     const bool is_hearsay = one.is_hearsay() || other.is_hearsay();
+    // A persistent call keeps its tag for life, and so may share it with one of another era.
+    if (one.form == Form::persistent && one.era != other.era) return Difference::grave;
     if (one.collective != other.collective || one.form != other.form ||
         (one.caller != other.caller && !is_hearsay) || one.hints != other.hints ||
         known_to_differ(one.root, other.root, undefined))

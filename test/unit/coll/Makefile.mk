@@ -5,6 +5,7 @@ test_unit_algorithms_test_SOURCES = \
     test/unit/coll/costs_test.cpp \
     test/unit/coll/cuts_test.cpp \
     test/unit/coll/schedules_test.cpp \
+    test/unit/coll/signature_test.cpp \
     test/unit/coll/simulator_test.cpp
 test_unit_algorithms_test_LDADD = test/libsimulator.la $(UNIT_TEST_LIBS)
 
