@@ -18,10 +18,10 @@ class Scratch {
 public:
     Scratch() = default;
     explicit Scratch(Count count, const Datatype& type = byte_type()) {
-        // Elements keep their alignment, and a user's op may touch the padding after the last one.
-        constexpr Count alignment = alignof(std::max_align_t);
-        const Footprint touched = footprint(count, type);
-        size_ = touched.size + (type.id() == TypeId::byte ? 0 : 2 * alignment);
+        constexpr Count alignment = alignof(std::max_align_t);  // elements keep theirs
+        const bool is_bytes = type.id() == TypeId::byte;
+        const Footprint touched = is_bytes ? footprint(count, type) : footprint_for_op(count, type);
+        size_ = touched.size + (is_bytes ? 0 : alignment);
         memory_ = pool.take(size_);
         buffer_ = {displaced(memory_, -(touched.start & -alignment)), count, &type};
     }

@@ -1,7 +1,9 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <cstdlib>
 
 #include "datatype/datatype.hpp"
 
@@ -59,6 +61,15 @@ inline Footprint footprint(Count count, const Datatype& type) {
     const Count reach = (count - 1) * type.extent();
     if (reach < 0) return {type.true_lower_bound() + reach, type.true_extent() - reach};
     return {type.true_lower_bound(), type.true_extent() + reach};
+}
+
+// The same with room at both ends, for memory that an op works on: users' functions assign whole C structs,
+// also where the datatype names only some members.
+inline Footprint footprint_for_op(Count count, const Datatype& type) {
+    constexpr Count least = alignof(std::max_align_t), most = 64 * kibibyte;
+    const Count margin = type.is_predefined() ? least : std::clamp(std::abs(type.extent()), least, most);
+    const Footprint data = footprint(count, type);
+    return {data.start - margin, data.size + 2 * margin};
 }
 
 }  // namespace methane

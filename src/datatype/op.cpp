@@ -34,18 +34,17 @@ public:
     }
 
 private:
-    // Goes through scratch memory a piece at a time. That has room for whole extents and keeps the buffer's
-    // alignment, because users' functions assign whole C structs.
+    // Goes through scratch memory a piece at a time. That keeps the buffer's alignment.
     void apply_into_left(void* left, const void* right, Count count, const Datatype& type) const {
         constexpr Count piece_bytes = 64 * kibibyte, stack_bytes = kibibyte, alignment = cache_line;
         const Count step = std::max<Count>(std::abs(type.extent()), 1);
         const Count piece = std::clamp<Count>(piece_bytes / step, 1, count);
-        const Footprint used = footprint(piece, type);
-        const Count margin = std::min(step, piece_bytes / 256), size = used.size + 2 * margin + alignment;
+        const Footprint used = footprint_for_op(piece, type);
+        const Count size = used.size + alignment;
 
         std::array<std::byte, stack_bytes> on_stack;
         const auto on_heap = size > stack_bytes ? std::make_unique_for_overwrite<std::byte[]>(size) : nullptr;
-        std::byte* origin = displaced(on_heap ? on_heap.get() : on_stack.data(), margin - used.start);
+        std::byte* origin = displaced(on_heap ? on_heap.get() : on_stack.data(), -used.start);
         const auto skew = reinterpret_cast<std::uintptr_t>(right) - reinterpret_cast<std::uintptr_t>(origin);
         origin = displaced(origin, static_cast<Count>(skew % alignment));
 

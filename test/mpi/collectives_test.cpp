@@ -79,6 +79,41 @@ TEST(Persistent, RanksMayStartThemInDifferentOrders) {
     for (MPI_Request& request : requests) MPI_Request_free(&request);
 }
 
+// Sent members lie in the middle, and an assignment that left the scratch memory would hit its neighbour.
+TEST(UserOps, MayAssignStructsOfWhichTheDatatypeNamesAPart) {
+    struct Record {
+        std::array<char, 200> before;
+        int value;
+        std::array<char, 200> after;
+    };
+    MPI_Datatype member, type;
+    const MPI_Aint place = offsetof(Record, value);
+    MPI_Type_create_hindexed_block(1, 1, &place, MPI_INT, &member);
+    MPI_Type_create_resized(member, 0, sizeof(Record), &type);
+    MPI_Type_commit(&type);
+    MPI_Op least;
+    MPI_Op_create(
+        [](void* in, void* inout, int* count, MPI_Datatype*) {
+            for (int index = 0; index < *count; ++index) {
+                const Record& theirs = static_cast<Record*>(in)[index];
+                Record& ours = static_cast<Record*>(inout)[index];
+                if (theirs.value < ours.value) ours = theirs;
+            }
+        },
+        1, &least);
+    const Record own{{}, world_rank() + 7, {}};
+    for (int round = 0; round < 20; ++round) {
+        Record result{};
+        EXPECT_SUCCESS(MPI_Exscan(&own, &result, 1, type, least, MPI_COMM_WORLD));
+        EXPECT_EQ(result.value, world_rank() == 0 ? 0 : 7);
+        EXPECT_SUCCESS(MPI_Allreduce(&own, &result, 1, type, least, MPI_COMM_WORLD));
+        EXPECT_EQ(result.value, 7);
+    }
+    MPI_Op_free(&least);
+    MPI_Type_free(&type);
+    MPI_Type_free(&member);
+}
+
 TEST(Persistent, OutlivesItsCommunicatorTypeOpAndCounts) {
     MPI_Comm comm;
     MPI_Datatype type;

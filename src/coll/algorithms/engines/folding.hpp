@@ -25,8 +25,8 @@ public:
     Spares(const ConstBuffer& model, Count number) {
         if (number == 0) return;
         constexpr Count alignment = alignof(std::max_align_t);
-        const Footprint touched = footprint(model.count, *model.type);
-        stride_ = (touched.size + 3 * alignment) & -alignment;  // with slack at both ends, as in a Scratch
+        const Footprint touched = footprint_for_op(model.count, *model.type);
+        stride_ = (touched.size + 2 * alignment) & -alignment;
         memory_ = Scratch(number * stride_);
         first_ = displaced(memory_.buffer().address, -(touched.start & -alignment));
     }
