@@ -78,16 +78,16 @@ Context::Context(const Setup& setup, std::size_t request_bytes) : report_(setup)
 Limits Context::limits() const {
     // RDMA adapters copy messages through 8 KiB buffers, and their handshake is cheap.
     constexpr std::size_t rdma_message = 8000;
-    if (rdma_) return {.active_message = rdma_message, .eager = 2 * rdma_message};
-    Limits limits{.active_message = tcp_packet_bytes, .eager = 2 * tcp_packet_bytes};
-    if (!transports_allow_tcp()) return limits;
+    const std::size_t message = rdma_ ? rdma_message : tcp_packet_bytes;
+    // Beside RDMA too, UCX takes TCP to a peer that it cannot reach otherwise.
+    Limits limits{.active_message = message, .eager = 2 * message, .keeps_sent_data = transports_allow_tcp()};
+    if (rdma_ || !transports_allow_tcp()) return limits;
     limits.eager = 256 << 10;
     limits.tail = tcp_write_bytes;
     // TCP's payloads pass through the same segments as its messages. Beyond this, a handshake no longer
     // shows.
     limits.ahead = 2 << 20;
     limits.shortest_put = tcp_packet_bytes;
-    limits.keeps_sent_data = true;
     return limits;
 }
 
