@@ -304,6 +304,13 @@ TEST_P(InSlurm, RanksOfOneNodeShareMemoryWhereverTheyAreListed) {
                                                 "n3 3 of 4, program 0, among 3 on localhost"));
 }
 
+TEST_P(InSlurm, LocalhostIsTheNodeOfABatchScript) {
+    const Outcome job = run(
+        R"($slurm sh -c 'sbatch -Q -n 2 -o $SCRATCH/log --wrap "./mpiexec -host localhost:2 $probe; touch $SCRATCH/done"
+        until [ -e $SCRATCH/done ]; do sleep 0.05; done'; cat $SCRATCH/log)");
+    EXPECT_THAT(job.sorted_lines(), ElementsAre(HasSubstr("0 of 2,"), HasSubstr("1 of 2,")));
+}
+
 TEST_P(InSlurm, AProgramInABatchScriptIsAJobOfOne) {
     const Outcome job =
         run(R"($slurm sh -c 'sbatch -Q -n 4 -o $SCRATCH/log --wrap "$probe; touch $SCRATCH/done"

@@ -33,18 +33,20 @@ std::vector<std::vector<Host>> host_lists_of(const ClusterOptions& options) {
     return {parse_host_file(text, *options.host_file)};
 }
 
-// Hydra tells the other hosts to call back the name that the list has for this one.
-void name_own_host_for_others(std::vector<std::vector<Host>>& lists) {
+// Hydra tells the other hosts to call back the name that the list has for this one. Slurm knows only the
+// names of its nodes.
+void name_own_host_for_others(std::vector<std::vector<Host>>& lists, bool uses_slurm) {
     const auto is_loopback = [](const Host& host) {
         return lower_case(host.name) == "localhost" || host.name == "127.0.0.1";
     };
     const auto is_all_loopback = [&](const std::vector<Host>& hosts) {
         return std::ranges::all_of(hosts, is_loopback);
     };
-    if (std::ranges::all_of(lists, is_all_loopback)) return;
+    const char* const node = uses_slurm ? std::getenv("SLURMD_NODENAME") : nullptr;
+    if (!node && std::ranges::all_of(lists, is_all_loopback)) return;
     for (std::vector<Host>& hosts : lists)
         for (Host& host : hosts)
-            if (is_loopback(host)) host.name = host_name();
+            if (is_loopback(host)) host.name = node ? node : host_name();
 }
 
 int hosts_of_allocation() {
@@ -132,7 +134,7 @@ Cluster::Cluster(CommandLine command_line)
       uses_slurm_(std::getenv("SLURM_JOB_ID") && command_line_.cluster.hydra_options.empty()) {
     const ClusterOptions& options = command_line_.cluster;
     std::vector<std::vector<Host>> lists = host_lists_of(options);
-    name_own_host_for_others(lists);
+    name_own_host_for_others(lists, uses_slurm_);
     if (options.ranks_per_host > 0)
         for (std::vector<Host>& hosts : lists) hosts = with_slots_per_host(hosts, options.ranks_per_host);
 
@@ -178,11 +180,13 @@ int Cluster::run() {
             if (number == status_signal || (number == SIGQUIT && received.ssi_code != SI_KERNEL))
                 show_status();
             if (number == status_signal) return;
-            // The terminal signals the launcher itself. Hydra would die of SIGUSR2.
-            const bool is_passed_on =
-                number != SIGCHLD && received.ssi_code != SI_KERNEL && (uses_slurm_ || number != SIGUSR2);
+            // The terminal signals the launcher itself, except that a hang-up may reach only this process.
+            const bool has_reached_launcher = received.ssi_code == SI_KERNEL && number != SIGHUP;
+            const bool would_kill_hydra = !uses_slurm_ && number == SIGUSR2;
+            const bool is_passed_on = number != SIGCHLD && !has_reached_launcher && !would_kill_hydra;
             if (is_passed_on) kill(id, number);
-            if (number == SIGINT || number == SIGTERM || number == SIGQUIT) stop_signal = number;
+            if (number == SIGINT || number == SIGTERM || number == SIGQUIT || number == SIGHUP)
+                stop_signal = number;
             if (number == SIGTSTP) raise(SIGSTOP);
         });
         poller.wait();

@@ -18,6 +18,8 @@ bool runs_in_background() {
 Descriptor Input::for_rank(int rank) {
     if (rank != 0) return {open("/dev/null", O_RDONLY | O_CLOEXEC), "open /dev/null"};
     if (!isatty(STDIN_FILENO)) return {fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0), "pass on standard input"};
+    if (const int own = open("/proc/self/fd/0", O_RDONLY | O_NONBLOCK | O_NOCTTY | O_CLOEXEC); own >= 0)
+        terminal_ = {own, {}};
     Pipe pipe;
     to_rank_ = nonblocking(std::move(pipe.write_end));
     return std::move(pipe.read_end);
@@ -37,7 +39,7 @@ void Input::advance(Poller& poller) {
 
 void Input::read_terminal() {
     std::array<char, PIPE_BUF> bytes;
-    const ssize_t count = read(STDIN_FILENO, bytes.data(), bytes.size());
+    const ssize_t count = read(terminal_ ? terminal_.get() : STDIN_FILENO, bytes.data(), bytes.size());
     if (count > 0) {
         unsent_.assign(bytes.data(), count);
     } else if (count == 0 || (errno != EAGAIN && !runs_in_background())) {

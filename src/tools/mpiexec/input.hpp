@@ -18,6 +18,8 @@ private:
     void read_terminal();
     void write_to_rank();
 
+    // Opened anew, so that a read does not block if a pager has taken the key. After su, it may not open.
+    Descriptor terminal_;
     Descriptor to_rank_;
     std::string unsent_;
 };

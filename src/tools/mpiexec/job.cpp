@@ -211,7 +211,10 @@ void Job::finish_output() {
                 fmt::format("cannot write the job's output: {}", std::strerror(output().write_error())));
         if (output().is_flushed() && errors().is_flushed()) return;
         // A reader may take as long as it likes, unless the user wants mpiexec gone.
-        if (stop_requested_ && Clock::now() >= deadline) return;
+        if (stop_requested_ && Clock::now() >= deadline) {
+            if (!failure_) failure_ = {-1, exit_status_for_signal(stop_signal_), "output was left unwritten"};
+            return;
+        }
         if (stop_requested_) poller_.wake_at(deadline);
         wait_for_events();
     }

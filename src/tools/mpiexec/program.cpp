@@ -53,6 +53,9 @@ Program::Program(const Application& application) : arguments(application.command
         pmi::ProgramSearch{application.search_path, path_variable, directory}.find(arguments.front());
     if (found.file.empty()) throw StartFailure::cannot_run(arguments.front(), found.error_number);
     file = found.file;
+    // Programs such as Python find their own files by this name, from the rank's directory or its PATH.
+    const bool is_relative = arguments.front().find('/') != std::string::npos && application.directory;
+    if (is_relative || !application.search_path.empty()) arguments.front() = file;
     for (const auto& [name, value] : variables) environment.push_back(fmt::format("{}={}", name, value));
 }
 

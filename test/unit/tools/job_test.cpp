@@ -100,6 +100,12 @@ TEST(Start, FindsProgramsHereAndInTheWorkingDirectory) {
     EXPECT_THAT(job.sorted_lines(), ElementsAre("far", "near in scratch", "near in there"));
 }
 
+TEST(Start, AProgramFindsItselfByItsNameFromAnotherDirectory) {
+    const Outcome job = run(R"sh(mpiexec=$PWD/mpiexec; cd "$SCRATCH"; mkdir there bin; ln -s /bin/sh bin/shell
+        $mpiexec -wdir there bin/shell -c 'test -x $0' : -path bin shell -c 'test -x $0')sh");
+    EXPECT_EQ(job.status, 0) << job.errors;
+}
+
 TEST(Start, RaisesOnlyItsOwnDescriptorLimit) {
     EXPECT_EQ(run("ulimit -Sn 64; ./mpiexec -n 100 sh -c 'ulimit -n' | uniq -c | xargs").output, "100 64\n");
     expect_end("ulimit -n 64; ./mpiexec -n 100 true", 1,

@@ -69,6 +69,13 @@ TEST(Output, AStuckReaderCostsNoMemoryAndBlocksNoSignal) {
     EXPECT_EQ(job.output, "small\n143\n");
 }
 
+TEST(Output, AJobWhoseOutputWasCutShortIsNoSuccess) {
+    const Outcome job = run_shell(R"(mkfifo $SCRATCH/stuck; exec 3<>$SCRATCH/stuck
+        ./mpiexec sh -c 'trap "" TERM; seq 20000; touch $SCRATCH/written' >&3 &
+        until [ -e $SCRATCH/written ]; do sleep 0.02; done; kill $!; wait $!; echo $?)");
+    EXPECT_EQ(job.output, "143\n");
+}
+
 TEST(Output, AProcessLeftBehindDoesNotHoldTheJob) {
     const Outcome job =
         run_shell(R"sh(id=$(./mpiexec sh -c 'sleep 60 & echo $!'); echo $?; kill $id; echo $?)sh");
