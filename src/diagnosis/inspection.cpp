@@ -72,6 +72,11 @@ std::vector<std::string> own_threads_if_several() {
     return __libc_single_threaded ? std::vector<std::string>() : threads_of("self");
 }
 
+// The program itself may be methane-tune.
+bool belongs_to_library(const TaskStatus& thread, const std::string& program) {
+    return thread.name.starts_with("methane-") && thread.name != program;
+}
+
 void add_tcp_traffic(int socket, Traffic& traffic) {
     constexpr int connecting = 2,
                   listening = 10;  // the C library's header has these, but not the byte counts
@@ -114,10 +119,11 @@ CallSite current_call() {
 
 Snapshot::State state_of_process(int process) {
     using enum Snapshot::State;
+    const std::string program = read_task(fmt::format("/proc/{}", process)).value_or(TaskStatus{}).name;
     Snapshot::State state = exited;
     for (const std::string& thread : threads_of(std::to_string(process))) {
         const std::optional<TaskStatus> task = read_task(thread);
-        if (!task || task->state == 'Z') continue;
+        if (!task || task->state == 'Z' || belongs_to_library(*task, program)) continue;
         if (task->state == 'T' || task->state == 't') return stopped;
         state = task->state == 'R' || state == computing ? computing : sleeping;
     }
@@ -126,13 +132,13 @@ Snapshot::State state_of_process(int process) {
 
 ThreadCensus count_threads() {
     const std::string caller = std::to_string(gettid());
-    const std::string program = read_task("/proc/self").value_or(TaskStatus{}).name;  // may be methane-tune
+    const std::string program = read_task("/proc/self").value_or(TaskStatus{}).name;
     ThreadCensus census;
     for (const fs::path& thread : fs::directory_iterator("/proc/self/task")) {
         // One that has just ended may have started another, which the listing has missed.
         const TaskStatus task = read_task(thread).value_or(TaskStatus{"", 'R'});
         if (task.state == 'Z') continue;
-        const bool is_ours = task.name.starts_with("methane-") && task.name != program;
+        const bool is_ours = belongs_to_library(task, program);
         census.of_program += is_ours ? 0 : 1;
         if (task.state != 'S' && thread.filename() != caller)
             ++(is_ours ? census.running_in_library : census.running_in_program);
