@@ -22,6 +22,8 @@ template <typename... Values>
 // With a library's headers, this still fits the largest packet that TCP hands to a device. A few bytes more
 // would cost a second trip through the stack.
 inline constexpr std::size_t tcp_packet_bytes = 65'000;
+// A longer frame saves system calls, but its receiver starts later.
+inline constexpr std::size_t tcp_frame_bytes = 2 * tcp_packet_bytes;
 
 // A setting of a network library, by its name in the environment.
 struct Variable {

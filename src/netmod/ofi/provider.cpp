@@ -108,7 +108,7 @@ bool Provider::has_trywait() const { return !is_net(*info_); }
 
 Limits Provider::limits() const {
     const std::size_t longest =
-        std::min<std::size_t>(is_stream() ? tcp_packet_bytes : 16'000, info_->ep_attr->max_msg_size);
+        std::min<std::size_t>(is_stream() ? tcp_frame_bytes : 16'000, info_->ep_attr->max_msg_size);
     const std::size_t eager = is_stream() ? 256 << 10 : 2 * longest;
     return {.active_message = longest,
             .eager = eager,

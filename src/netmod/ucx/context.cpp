@@ -82,6 +82,7 @@ Limits Context::limits() const {
     // Beside RDMA too, UCX takes TCP to a peer that it cannot reach otherwise.
     Limits limits{.active_message = message, .eager = 2 * message, .keeps_sent_data = transports_allow_tcp()};
     if (rdma_ || !transports_allow_tcp()) return limits;
+    limits.active_message = tcp_frame_bytes;
     limits.eager = 256 << 10;
     limits.tail = tcp_write_bytes;
     // TCP's payloads pass through the same segments as its messages. Beyond this, a handshake no longer
