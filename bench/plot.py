@@ -69,7 +69,7 @@ def main() -> None:
     saved = {name: Results.load(file_of(options.folder, "sweep", 0, name)) for name in LABELS}
     saved = {name: results for name, results in saved.items() if results.times}
     if "methane" not in saved:
-        parser.error(f"{options.folder} has no results; run bench/compare.py sweep first")
+        parser.error(f"{options.folder} has no results; run bench/compare.py sweep first, without --seed")
     distance = max(
         ("near", "far"), key=lambda at: min(len(curve(one, "latency", at)) for one in saved.values())
     )
