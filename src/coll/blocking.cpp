@@ -69,6 +69,11 @@ template <typename Job>
 
 template <typename Job>
 void run(device::Team& team, const Job& job, Among among, Caller caller) {
+    // Programs have several threads spawn, connect or open files on MPI_COMM_SELF at once, so those calls
+    // keep off the team's state.
+    if constexpr (!std::is_same_v<Job, NeighborExchange>) {
+        if (caller == Caller::library && team.size() == 1 && !team.is_inter()) return run_on_one_rank(job);
+    }
     TeamState& state = TeamState::of(team);
     state.poll_now_and_then();
     if (among == Among::local_group) [[unlikely]]

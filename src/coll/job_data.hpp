@@ -4,6 +4,7 @@
 #include <type_traits>
 
 #include "coll/subteam.hpp"
+#include "datatype/pack.hpp"
 
 namespace methane::coll {
 
@@ -65,6 +66,18 @@ template <typename Job>
         return {job.send[me], job.receive[me]};
     }
     return {};
+}
+
+// There a collective is at most a copy.
+template <typename Job>
+void run_on_one_rank(const Job& job) {
+    if constexpr (std::is_same_v<Job, ReduceScatter>) {
+        copy(job.input[0], job.result);
+    } else if constexpr (requires { job.op; }) {
+        if (job.collective != Collective::exscan) copy(job.input, job.result);
+    } else if (const OwnBlock block = own_block(0, job); block.sent.count > 0) {
+        copy(block.sent, block.room);
+    }
 }
 
 }  // namespace methane::coll

@@ -6,6 +6,7 @@
 
 #include <array>
 #include <fstream>
+#include <latch>
 #include <thread>
 #include <vector>
 
@@ -275,14 +276,17 @@ TEST(Spawn, TwoThreadsAtOnce) {
     if (is_child()) return talk(parent(), std::stoi(own_word()));
     if (world_rank() != 0) return;
     std::vector<std::jthread> threads;
+    MPI_Comm shared = MPI_COMM_NULL;
+    MPI_Comm_dup(MPI_COMM_SELF, &shared);
+    std::latch start(2);
     for (const char* mark : {"11", "22"}) {
-        MPI_Comm own = MPI_COMM_NULL;
-        MPI_Comm_dup(MPI_COMM_SELF, &own);
-        threads.emplace_back([=]() mutable {
-            for (int round = 0; round < 2; ++round) talk(spawn(1, own, mark), std::stoi(mark));
-            MPI_Comm_free(&own);
+        threads.emplace_back([&, mark] {
+            start.arrive_and_wait();
+            for (int round = 0; round < 2; ++round) talk(spawn(1, shared, mark), std::stoi(mark));
         });
     }
+    threads.clear();
+    MPI_Comm_free(&shared);
 }
 
 // In each round every pair connects from both ends at once, after the last round's connections have closed.

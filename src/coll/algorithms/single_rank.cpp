@@ -1,29 +1,18 @@
-// On one rank a collective is at most a copy. Stages are often on one rank too.
+// The row for one rank, which stages often have too.
 #include "coll/algorithms/module.hpp"
 
 namespace methane::coll::basic {
 namespace {
 
 template <typename Job>
-void copy_to_result(const Job& job) {
-    if constexpr (std::is_same_v<Job, ReduceScatter>) {
-        copy(job.input[0], job.result);
-    } else if constexpr (requires { job.op; }) {
-        if (job.collective != Collective::exscan) copy(job.input, job.result);
-    } else if (const OwnBlock block = own_block(0, job); block.sent.count > 0) {
-        copy(block.sent, block.room);
-    }
-}
-
-template <typename Job>
 Task run(View, Job job, const Parameters&) {
-    copy_to_result(job);
+    run_on_one_rank(job);
     return {};
 }
 
 template <typename Job>
 bool shortcut(Subteam&, const Job& job, const Parameters&, const CallId&) {
-    copy_to_result(job);
+    run_on_one_rank(job);
     return true;
 }
 
