@@ -45,8 +45,8 @@ void fetch_through_kernel(Receive& receive, const Offer& offer, bool is_exchange
     receive.settle(own_size);
 }
 
-// Returns whether long messages are on their way to the peer. It will not ask for those if it takes them
-// whole, so they join the batch here.
+// Returns whether long messages are on their way to the peer. It may have asked for them before the batch
+// began, or take them whole without asking, so they join it here.
 bool join_messages_going_back(Peer& peer) {
     bool is_exchange = false;
     for (const TransferId id : peer.latest_offers) {
@@ -66,9 +66,9 @@ void fetch_locally(Receive& receive, const Offer& offer) {
     const Way way =
         peer.way_chooser->begin(receive.unsettled, can_copy_through_kernel(peer.process), Clock::now());
     receive.is_timed = true;
-    if (way != Way::kernel_copy) return ask(receive, offer, 0, receive.unsettled, way);
     // An overlong batch may be waiting for a send that the peer is in no hurry to receive.
     const bool is_exchange = !peer.way_chooser->is_overlong() && join_messages_going_back(peer);
+    if (way != Way::kernel_copy) return ask(receive, offer, 0, receive.unsettled, way);
     if (is_exchange) peer.way_chooser->waive_surcharge();
     fetch_through_kernel(receive, offer, is_exchange);
 }

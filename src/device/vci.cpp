@@ -76,8 +76,8 @@ std::vector<Transfer*> Vci::transfers_under_way() {
 bool Vci::work_off_backlogs() {
     bool sent = false;
     std::erase_if(peers_with_backlog, [&](Peer* peer) {
-        sent |= send_backlog(*peer);
         sent |= fetch_postponed(*peer);
+        sent |= send_backlog(*peer);
         peer->is_listed_with_backlog = peer->has_backlog();
         return !peer->is_listed_with_backlog;
     });

@@ -32,22 +32,30 @@ int WayChooser::choose_for(WayTrials& size_class, int ways) const {
     return batch_.size_class ? batch_.size_class->cheapest(ways) : 0;
 }
 
+// What matters is how much of the caches the whole batch takes, and programs repeat themselves.
+void WayChooser::start_batch(Count size, int ways, Clock::time_point now) {
+    ++batches_since_exchange_;
+    if (size != batch_.first_size) {
+        step_bytes_ = size;
+        pieces_in_a_row_ = 0;
+    }
+    WayTrials& size_class = class_of(step_bytes_);
+    const std::optional<Way> lead = follows_ ? batch_.peers_choice : std::nullopt;
+    const bool is_repetition = batch_.needs_repeating && batch_.size_class == &size_class;
+    const int way = lead            ? static_cast<int>(*lead)
+                    : is_repetition ? batch_.way
+                                    : choose_for(size_class, ways);
+    batch_ = {.size_class = &size_class,
+              .way = way,
+              .first_size = size,
+              .start = now,
+              .is_own_choice = !lead,
+              .is_repetition = is_repetition};
+}
+
 Way WayChooser::begin(Count size, bool kernel_copy_allowed, Clock::time_point now) {
     const int ways = kernel_copy_allowed ? WayTrials::most_ways : static_cast<int>(Way::kernel_copy);
-    if (batch_.unfinished == 0) {
-        ++batches_since_exchange_;
-        // What matters is how much of the caches the whole batch takes, and programs repeat themselves.
-        // One step of theirs often falls apart into several batches, so the longest of late counts.
-        usual_bytes_ =
-            size == batch_.first_size ? std::max(batch_.bytes, usual_bytes_ - usual_bytes_ / 16) : size;
-        WayTrials& size_class = class_of(usual_bytes_);
-        const std::optional<Way> lead = follows_ ? batch_.peers_choice : std::nullopt;
-        batch_ = {.size_class = &size_class,
-                  .way = lead ? static_cast<int>(*lead) : choose_for(size_class, ways),
-                  .first_size = size,
-                  .start = now,
-                  .is_own_choice = !lead};
-    }
+    if (batch_.unfinished == 0) start_batch(size, ways, now);
     ++batch_.unfinished;
     batch_.bytes += size;
     batch_.messages = std::min(batch_.messages + 1, longest_batch);
@@ -63,8 +71,24 @@ bool WayChooser::join(Count size) {
     return true;
 }
 
+// One step of a program often falls apart into several batches, whose times say little. Only when there have
+// been nothing but pieces for a while has the step become shorter.
+bool WayChooser::ends_whole_step() {
+    constexpr int most_pieces = 8;
+    if (batch_.bytes < step_bytes_ - step_bytes_ / 8 && ++pieces_in_a_row_ <= most_pieces) return false;
+    step_bytes_ = batch_.bytes;
+    pieces_in_a_row_ = 0;
+    return true;
+}
+
 void WayChooser::end(Clock::time_point now) {
-    if (--batch_.unfinished > 0 || is_overlong() || !batch_.is_own_choice) return;
+    if (--batch_.unfinished > 0) return;
+    const bool is_piece = !ends_whole_step();
+    if (is_overlong() || !batch_.is_own_choice) return;
+    // The peer follows one batch later. Until then, the time says nothing of either way.
+    const bool is_mixed = batch_.peers_choice && *batch_.peers_choice != static_cast<Way>(batch_.way);
+    batch_.needs_repeating = is_piece || (is_mixed && !batch_.is_repetition);
+    if (batch_.needs_repeating) return;
     WayTrials& size_class = *batch_.size_class;
     const float cost = static_cast<float>((now - batch_.start).count()) / static_cast<float>(batch_.bytes);
     const bool is_surcharged = batch_.pays_surcharge && static_cast<Way>(batch_.way) == Way::kernel_copy &&

@@ -43,9 +43,12 @@ private:
         Count first_size = 0, bytes = 0;
         Clock::time_point start;
         bool is_own_choice = true, pays_surcharge = true;
+        bool is_repetition = false, needs_repeating = false;
         std::optional<Way> peers_choice = {};
     };
 
+    void start_batch(Count size, int ways, Clock::time_point now);
+    bool ends_whole_step();
     WayTrials& class_of(Count bytes);
     int choose_for(WayTrials& size_class, int ways) const;
     bool overflows_cache(const WayTrials& size_class) const {
@@ -55,7 +58,8 @@ private:
     std::array<WayTrials, size_class_count> classes_;
     std::size_t first_to_overflow_cache_;
     Batch batch_;
-    Count usual_bytes_ = 0;
+    Count step_bytes_ = 0;
+    int pieces_in_a_row_ = 0;
     bool follows_;
     std::uint64_t batches_since_exchange_ = INT32_MAX;
 };

@@ -7,14 +7,14 @@ namespace methane::device {
 namespace {
 
 // In turns. The first trials meet cold memory, so they are repeated soon, and then ever more rarely.
-constexpr float growth_of_pauses = 4, longest_pause = 4096, stale_after = 16;
+constexpr float growth_of_pauses = 8, longest_pause = 4096, stale_after = 16;
 // In the end each way that loses wastes this share of the time.
 constexpr float share_for_trials = 0.01F;
 
 }  // namespace
 
 void WayTrials::make_trials_rarer() {
-    for (Estimate& estimate : estimates_) estimate.pause *= growth_of_pauses;
+    for (Estimate& estimate : estimates_) estimate.pause *= growth_of_pauses / 2;
 }
 
 int WayTrials::cheapest(int ways) const {
@@ -35,7 +35,7 @@ int WayTrials::choose(int ways) {
         Estimate& other = estimates_[way];
         // A trial takes two turns, and the return to the best way spoils half of another.
         const float waste = 2 * std::max(other.cost - least, 0.0F) + least / 2;
-        if (other.spent_since < std::min(other.pause * least, waste / share_for_trials)) continue;
+        if (other.turns_since < other.pause && other.turns_since * least * share_for_trials < waste) continue;
         other.cost = 0;
         other.pause = std::min(other.pause * growth_of_pauses, longest_pause);
         return way;
@@ -47,15 +47,16 @@ void WayTrials::record(int way, float cost) {
     Estimate& own = estimates_[way];
     if (std::exchange(last_way_, way) != way) {
         // The data is still in the caches where the old way left it, so only the next turn will tell.
-        if (own.spent_since > stale_after * own.cost) own.cost = 0;
+        if (own.turns_since > stale_after) own.cost = 0;
     } else if (own.cost == 0 || cost < own.cost) {
         own.cost = cost;
     } else {
         // A late sender or an interrupt only ever adds time, so bad news is believed slowly.
         own.cost += (std::min(cost, 2 * own.cost) - own.cost) / 8;
     }
-    for (Estimate& estimate : estimates_) estimate.spent_since += own.cost;
-    own.spent_since = 0;
+    if (own.cost > 0)
+        for (Estimate& estimate : estimates_) ++estimate.turns_since;
+    own.turns_since = 0;
 }
 
 }  // namespace methane::device

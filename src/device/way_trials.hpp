@@ -21,7 +21,7 @@ public:
 private:
     struct Estimate {
         float cost = 0;         // 0 until measured
-        float spent_since = 0;  // the costs of the turns that went another way since this one's last
+        float turns_since = 0;  // that went another way since this one's last
         float pause = 3;        // the most turns before its next trial
     };
 

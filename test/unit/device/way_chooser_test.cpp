@@ -117,21 +117,56 @@ TEST(WayChooser, OneSideOfAnExchangeFollowsTheOther) {
     EXPECT_EQ(follower.begin(mebibyte, true, {}), Way::packets) << "the exchanges have ended";
 }
 
-TEST(WayChooser, AStepThatFallsApartIntoBatchesIsLearntOnce) {
-    const auto batches_off_the_best_way = [](std::array<int, 2> lengths) {
-        WayChooser chooser{false, cache};
-        Clock::time_point now;
-        int others = 0;
-        for (int batch = 0; batch < 40; ++batch) {
+TEST(WayChooser, IsNotMisledByThePiecesOfAStep) {
+    WayChooser chooser{false, cache};
+    Clock::time_point now;
+    int steps_by_kernel = 0;
+    for (int step = 0; step < 500; ++step) {
+        for (const int length : {4, 2}) {
             Way way{};
-            for (int message = 0; message < lengths[batch % 2]; ++message)
-                way = chooser.begin(700 * kibibyte, true, now);
-            for (int message = 0; message < lengths[batch % 2]; ++message) chooser.end(now += far.at(way));
-            others += way == Way::kernel_copy ? 0 : 1;
+            for (int message = 0; message < length; ++message) way = chooser.begin(300 * kibibyte, true, now);
+            for (int message = 0; message < length; ++message)
+                chooser.end(now += (length == 4 ? far : near).at(way));
+            steps_by_kernel += length == 4 && way == Way::kernel_copy ? 1 : 0;
         }
-        return others;
-    };
-    EXPECT_EQ(batches_off_the_best_way({4, 2}), batches_off_the_best_way({4, 4}));
+    }
+    EXPECT_GT(steps_by_kernel, 460);
+}
+
+TEST(WayChooser, LearnsAnewWhenStepsBecomeShorter) {
+    Machine machine;
+    for (int step = 0; step < 100; ++step) {
+        Way way{};
+        for (int message = 0; message < 4; ++message)
+            way = machine.chooser.begin(mebibyte, true, machine.now);
+        for (int message = 0; message < 4; ++message) machine.chooser.end(machine.now += far.at(way));
+    }
+    machine.run(20, near);
+    EXPECT_GT(machine.run(100, near)[Way::packets], 90);
+}
+
+TEST(WayChooser, JudgesAWayOnlyOnceThePeerHasFollowedAndTheCachesHaveSettled) {
+    WayChooser leader{false, cache};
+    Clock::time_point now;
+    Way last = Way::packets, before_last = last;
+    int by_kernel = 0;
+    for (int exchange = 0; exchange < 100; ++exchange) {
+        const Way way = leader.begin(mebibyte, true, now);
+        leader.join(mebibyte);
+        leader.note_peers_choice(last);
+        leader.end(now);
+        leader.end(now += way == last && way == before_last ? far.at(way) : 100us);
+        before_last = std::exchange(last, way);
+        by_kernel += way == Way::kernel_copy ? 1 : 0;
+    }
+    EXPECT_GT(by_kernel, 80);
+}
+
+TEST(WayChooser, OneStallDoesNotBringTheTrialsForward) {
+    Machine machine{.size = cache};
+    machine.run(1, far);
+    machine.run(1, {{Way::kernel_copy, 5ms}});
+    EXPECT_EQ(machine.run(10, far)[Way::kernel_copy], 10);
 }
 
 TEST(WayChooser, NeverPicksADeniedWay) {
