@@ -10,9 +10,9 @@ namespace methane::device {
 namespace {
 
 // Loads a few lines one after the other, from pages of their own so that no prefetcher helps.
-bool lies_far(std::span<const std::byte> bytes) {
+bool lies_near(std::span<const std::byte> bytes) {
     constexpr int lines = 4;
-    constexpr Clock::duration longest_near = 75ns;
+    constexpr Clock::duration longest_near = 60ns;
     const Clock::time_point start = Clock::now();
     std::size_t zero = 0;
     for (int line = 1; line <= lines; ++line) {
@@ -21,7 +21,7 @@ bool lies_far(std::span<const std::byte> bytes) {
         asm volatile("" : "+r"(zero));  // or the compiler would see that the next load need not wait
         zero -= loaded;
     }
-    return Clock::now() - start > lines * longest_near;
+    return Clock::now() - start <= lines * longest_near;
 }
 
 }  // namespace
@@ -41,11 +41,14 @@ void PayloadWriter::write(std::byte* room, std::span<const std::byte> data) {
     trials_.record(is_uncached_ ? 1 : 0, is_uncached_ ? cost * uncached_surcharge : cost);
 }
 
-void PayloadReader::unpack(const Buffer& buffer, Count offset, std::span<const std::byte> bytes) {
-    constexpr unsigned reads_per_timing = 16;
+void PayloadReader::measure_distance(std::span<const std::byte> payload, shm::RingControl& control) {
+    const bool was_near = std::exchange(is_near_, lies_near(payload));
+    if (is_near_ != was_near) control.is_near.store(is_near_, std::memory_order_relaxed);
+}
+
+void PayloadReader::unpack(const Buffer& buffer, Count offset, std::span<const std::byte> bytes) const {
     constexpr std::size_t piece = 3 * kibibyte;
-    if (reads_++ % reads_per_timing == 0) is_far_ = lies_far(bytes);
-    if (!is_far_) return methane::unpack(buffer, offset, bytes);
+    if (is_near_ || is_prefetched_) return methane::unpack(buffer, offset, bytes);
     std::size_t asked = 0;
     for (std::size_t done = 0; done < bytes.size(); done += piece) {
         for (; asked < std::min(done + 2 * piece, bytes.size()); asked += cache_line)

@@ -7,6 +7,7 @@
 
 #include "datatype/buffer.hpp"
 #include "device/way_trials.hpp"
+#include "shm/ring.hpp"
 
 namespace methane::device {
 
@@ -24,14 +25,36 @@ private:
     unsigned writes_ = 0;
 };
 
-// For data with gaps. The pack engine's loads run too little ahead to hide the wait for a distant core's
-// lines; but asking for a near one's only holds them up.
+// Asking ahead hides the wait for a distant core's lines, but only holds up a near one's.
 class PayloadReader {
 public:
-    void unpack(const Buffer& buffer, Count offset, std::span<const std::byte> bytes);
+    static constexpr std::size_t always_prefetched = 4 * kibibyte;
+
+    // For a record with a chunk, as soon as it has been taken.
+    [[gnu::always_inline]] void start_on(const shm::Record& record, const shm::RingReader& ring) {
+        constexpr unsigned reads_per_timing = 64;
+        // Up to here the wait for distant lines outweighs the copy, so they are all asked for at once.
+        constexpr std::size_t longest_prefetch = 24 * kibibyte;
+        const std::span payload = record.payload;
+        if (payload.size() > always_prefetched) {
+            if (reads_++ % reads_per_timing == 0) [[unlikely]]
+                measure_distance(payload, ring.control());
+            is_prefetched_ =
+                !is_near_ && payload.size() <= longest_prefetch && record.share == shm::Share::whole;
+            if (!is_prefetched_) return ring.fetch_next_cell();
+        }
+        // For writing, as this process will be the next to fill the chunk.
+        for (std::size_t at = 0; at < payload.size(); at += cache_line) prefetch_for_writing(&payload[at]);
+    }
+
+    // For a payload that is not always prefetched, and data with gaps: the pack engine's loads run too little
+    // ahead.
+    void unpack(const Buffer& buffer, Count offset, std::span<const std::byte> bytes) const;
 
 private:
-    bool is_far_ = false;
+    void measure_distance(std::span<const std::byte> payload, shm::RingControl& control);
+
+    bool is_near_ = false, is_prefetched_ = false;
     unsigned reads_ = 0;
 };
 

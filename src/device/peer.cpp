@@ -32,23 +32,16 @@ Connection& Peer::open_connection() {
     return *connection_;
 }
 
-// The reader copies one fragment out while the writer copies the next in. Each hand-over costs a wait for the
-// other's cache, so fragments are long; but one that is awaited starts with half of one, to start that
-// overlap sooner. The lengths then read the same backwards, so an answer uses the same lines of each chunk.
-Peer::Fragments Peer::fragments_of(const Send& send) {
-    if (!is_local) return {connection().largest_payload(), connection().largest_payload()};
-    const Count size = send.data.bytes();
+// Fragments in a ring are equally long, so that an answer uses the same lines of each chunk.
+Count Peer::fragment_of(Count size) {
+    if (!is_local) return connection().largest_payload();
     open_ring();
     ring.ask_for_chunks(size);
     const auto longest = static_cast<Count>(ring.largest_payload());
-    const bool starts_with_half = send.is_awaited && size > 20 * kibibyte;
-    if (size <= longest && !starts_with_half) return {size, size};
+    if (size <= longest) return size;
+    constexpr Count line = cache_line;
     const Count count = (size + longest - 1) / longest;
-    const auto part = [size](Count parts) {
-        constexpr Count line = cache_line;
-        return ((size + parts - 1) / parts + line - 1) / line * line;
-    };
-    return {part(starts_with_half ? 2 * count : count), part(count)};
+    return ((size + count - 1) / count + line - 1) / line * line;
 }
 
 void Peer::open_ring() {

@@ -19,18 +19,16 @@ public:
 
     // The link: a ring if the peer shares memory with this process, and otherwise a connection.
 
-    // The most that the first packet of a send should carry, and each of the others.
-    struct Fragments {
-        Count first, later;
-    };
-    Fragments fragments_of(const Send& send);
+    // The most of a message of this size that one claim should be for.
+    Count fragment_of(Count size);
     // Where to put the next packet's payload. Null if the link is full.
     std::byte* claim(std::size_t size, const std::byte* source = nullptr);
     template <typename Header>
-    void publish(PacketKind kind, const Header& header, std::size_t size, std::uint32_t note = 0) {
+    void publish(PacketKind kind, const Header& header, std::size_t size, std::uint32_t note = 0,
+                 shm::Share share = shm::Share::whole) {
         ++packets_published_;
         if (is_local) {
-            ring.publish(static_cast<std::uint8_t>(kind), header, size, note);
+            ring.publish(static_cast<std::uint8_t>(kind), header, size, note, share);
         } else {
             connection().publish(kind, bytes_of(header), size);
         }

@@ -110,7 +110,7 @@ void store(Receive& receive, Count offset, Bytes bytes) {
     const std::size_t size = std::min(bytes.size(), room);
     if (receive.buffer.is_contiguous()) {
         copy_bytes(receive.buffer.data() + offset, bytes.data(), size);
-    } else if (size > shm::longest_prefetch && receive.peer->is_local) {
+    } else if (size > PayloadReader::always_prefetched && receive.peer->is_local) {
         receive.peer->payload_reader.unpack(receive.buffer, offset, bytes.first(size));
     } else {
         unpack(receive.buffer, offset, bytes.first(size));
@@ -303,6 +303,7 @@ Receive* post(Team& team, const Buffer& buffer, Address from, Activity* observer
     constexpr std::size_t longest_quick = 2048;
     for (int records = 1;; ++records) {
         const shm::Record record = ring.take(peer.ring.chunks);
+        if (record.chunk != 0) peer.payload_reader.start_on(record, ring);
         const auto kind = static_cast<PacketKind>(record.kind);
         // A message is often answered by one like it, whose lines can travel while this one is handled. But
         // the peer polls them, and takes them back if they come before the answer is ready.
@@ -321,7 +322,7 @@ Receive* post(Team& team, const Buffer& buffer, Address from, Activity* observer
         }
         if (record.chunk != 0) {
             peer.ring.prepare_for(record.payload.size());
-            ring.recycle(record.chunk, peer.ring.chunks);
+            ring.recycle(record, peer.ring.chunks);
         }
         // After a long payload, the writer may need the room, and this process may have data of its own to
         // send.

@@ -20,6 +20,8 @@ constexpr Count longest_local_push = 256 * kibibyte;
 constexpr Count longest_free_ride = Vci::block_size - sizeof(Arrival);
 // The data of a short synchronous message rides behind its offer, which saves a record.
 constexpr Count longest_in_offer = 4 * kibibyte;
+// Of a fragment that is published in parts.
+constexpr Count part_size = 16 * kibibyte;
 
 const std::byte* contiguous_start(const ConstBuffer& data) {
     return data.is_contiguous() ? data.data() : nullptr;
@@ -44,7 +46,7 @@ bool try_whole_message(Peer& peer, std::byte* room, const ConstBuffer& data, con
 // Most messages: short, to a rank of this node, with room in the ring. They need no request.
 bool try_at_once(Peer& peer, const ConstBuffer& data, const Envelope& envelope) {
     const Count size = data.bytes();
-    return size <= static_cast<Count>(shm::longest_prefetch) && peer.sends.empty() && peer.can_afford(size) &&
+    return size <= part_size && peer.sends.empty() && peer.can_afford(size) &&
            try_whole_message(peer, peer.ring.claim(size, contiguous_start(data)), data, envelope);
 }
 
@@ -64,14 +66,59 @@ bool put_in_force(Peer& peer, const Label& label) {
     return true;
 }
 
-// Each record costs its writer a wait for the reader's cache, so the offer rides on the first fragment.
-bool push_first_part(Peer& peer, Send& send, Count fragment) {
-    std::byte* room = peer.claim(fragment, contiguous_start(send.data));
+// The packets that carry part of a send's data.
+struct Series {
+    Send& send;
+    PacketKind kind;
+    TransferId receive = 0;
+    bool uncached = false;
+    bool stands_for_offer = false;
+
+    Reference header_at(Count offset) const { return {.receive = receive, .amount = offset}; }
+};
+
+// The reader copies one part out while the writer copies the next in, which shortens the wait for a message.
+// A distant reader is the slower of the two, and needs only a head start.
+bool is_worth_a_part(const Peer& peer, const Send& send, Count offset, Count rest_of_fragment) {
+    if (!peer.is_local || !send.is_awaited || rest_of_fragment <= part_size + part_size / 4) return false;
+    if (peer.ring.is_reader_near()) return offset < longest_local_push;
+    return offset == 0 && rest_of_fragment > part_size + part_size / 2;
+}
+
+void copy_part(Peer& peer, const Series& series, std::byte* room, Count offset, Count size,
+               shm::Share share) {
+    const Send& send = series.send;
+    if (series.uncached && size > static_cast<Count>(cache_line)) {
+        shm::copy_uncached(room, send.data.data() + offset, size);
+    } else if (series.kind == PacketKind::data) {
+        pack(send.data, offset, std::span(room, size));
+    } else {
+        fill(peer, room, send.data, offset, size);
+    }
+    if (series.stands_for_offer && offset == 0)
+        return peer.publish(PacketKind::first_part, send.envelope, size, send.data.bytes(), share);
+    peer.publish(series.kind, series.header_at(offset), size, 0, share);
+}
+
+bool copy_fragment(Peer& peer, const Series& series, Count offset, Count size) {
+    const ConstBuffer& data = series.send.data;
+    const bool is_plain_copy = data.is_contiguous() && !series.uncached;
+    std::byte* const room = peer.claim(size, is_plain_copy ? data.data() + offset : nullptr);
     if (!room) return false;
-    const Count size = send.data.bytes();
-    fill(peer, room, send.data, 0, fragment);
-    peer.publish(PacketKind::first_part, send.envelope, fragment, size);
-    peer.credit -= Peer::cost_of(size);
+    Count done = 0;
+    for (; is_worth_a_part(peer, series.send, offset + done, size - done) && peer.ring.can_divide_claim();
+         done += part_size)
+        copy_part(peer, series, room + done, offset + done, part_size, shm::Share::part);
+    copy_part(peer, series, room + done, offset + done, size - done,
+              done == 0 ? shm::Share::whole : shm::Share::last_part);
+    return true;
+}
+
+// Each record costs its writer a wait for the reader's cache, so the offer rides on the first of the data.
+bool push_first_fragment(Peer& peer, Send& send, Count fragment) {
+    const Series series{.send = send, .kind = PacketKind::pushed, .stands_for_offer = true};
+    if (!copy_fragment(peer, series, 0, fragment)) return false;
+    peer.credit -= Peer::cost_of(send.data.bytes());
     send.pushed = fragment;
     send.stage = Send::Stage::pushing;
     return true;
@@ -97,19 +144,19 @@ bool announce(Peer& peer, Send& send) {
     if (send.is_labelled && !put_in_force(peer, send.label)) return false;
     const Count size = send.data.bytes();
     const bool has_credit = peer.can_afford(size);
-    const Count fragment = peer.fragments_of(send).first;
+    const Count fragment = peer.fragment_of(size);
     const Count longest_push = longest_push_for(peer, send);
     if (has_credit && !send.is_synchronous) {
         const Count loan = longest_loan(peer, send);
         if (size > 0 && size <= std::min(loan, longest_push) && Connection::lead_in(send.data.data()) == 0)
             return lend_whole_message(peer, send);
-        if (size <= fragment && loan == 0) {
+        if (size <= fragment && loan == 0 && !is_worth_a_part(peer, send, 0, size)) {
             std::byte* room = peer.claim(size, contiguous_start(send.data));
             if (!try_whole_message(peer, room, send.data, send.envelope)) return false;
             send.stage = Send::Stage::announced;
             return true;
         }
-        if (peer.is_local && size <= longest_push) return push_first_part(peer, send, fragment);
+        if (peer.is_local && size <= longest_push) return push_first_fragment(peer, send, fragment);
     }
 
     const bool fits_behind_offer =
@@ -146,32 +193,6 @@ bool announce(Peer& peer, Send& send) {
     return true;
 }
 
-// The packets that carry part of a send's data.
-struct Series {
-    Send& send;
-    PacketKind kind;
-    TransferId receive = 0;
-    bool uncached = false;
-
-    Reference header_at(Count offset) const { return {.receive = receive, .amount = offset}; }
-};
-
-bool copy_fragment(Peer& peer, const Series& series, Count offset, Count size) {
-    const ConstBuffer& data = series.send.data;
-    const bool is_plain_copy = data.is_contiguous() && !series.uncached;
-    std::byte* room = peer.claim(size, is_plain_copy ? data.data() + offset : nullptr);
-    if (!room) return false;
-    if (series.uncached && size > static_cast<Count>(cache_line)) {
-        shm::copy_uncached(room, data.data() + offset, size);
-    } else if (series.kind == PacketKind::pushed) {
-        fill(peer, room, data, offset, size);
-    } else {
-        pack(data, offset, std::span(room, size));
-    }
-    peer.publish(series.kind, series.header_at(offset), size);
-    return true;
-}
-
 bool lend_fragment(Peer& peer, const Series& series, Count offset, Count size) {
     const std::span payload(series.send.data.data() + offset, size);
     return peer.lend(series.kind, series.header_at(offset), payload, series.send);
@@ -180,11 +201,9 @@ bool lend_fragment(Peer& peer, const Series& series, Count offset, Count size) {
 // Sends the bytes from `next` up to `end`, and moves `next` along.
 bool send_fragments(Peer& peer, const Series& series, Count& next, Count end) {
     const Count loan = longest_loan(peer, series.send);
-    const Peer::Fragments fragments = peer.fragments_of(series.send);
+    const Count fragment = peer.fragment_of(series.send.data.bytes());
     while (next < end) {
-        const Count copied = loan > 0    ? Connection::lead_in(series.send.data.data() + next)
-                             : next == 0 ? fragments.first
-                                         : fragments.later;
+        const Count copied = loan > 0 ? Connection::lead_in(series.send.data.data() + next) : fragment;
         const Count size = std::min(copied > 0 ? copied : loan, end - next);
         if (!(copied > 0 ? copy_fragment(peer, series, next, size) : lend_fragment(peer, series, next, size)))
             return false;
@@ -212,7 +231,10 @@ void advance_ranges(Peer& peer) {
     for (; !peer.ranges.empty(); peer.ranges.pop_front()) {
         Peer::Range& range = peer.ranges.front();
         const Series series{*range.send, PacketKind::data, range.receive, range.uncached};
-        if (!send_fragments(peer, series, range.next, range.end)) return;
+        // In an exchange, writing takes turns with reading, so that the same few chunks go back and forth.
+        const Count share = range.send->is_timed ? 2 * peer.fragment_of(range.send->data.bytes()) : range.end;
+        send_fragments(peer, series, range.next, std::min(range.next + share, range.end));
+        if (range.next < range.end) return;
         peer.settle_when_sent(*range.send, range.end - range.start);
     }
 }

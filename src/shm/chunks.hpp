@@ -14,7 +14,9 @@ namespace methane::shm {
 // Its offset in the segment, which is never 0.
 using Chunk = std::uint64_t;
 inline constexpr std::size_t chunk_capacity = 64 * 1024;
-// With room to start a payload anywhere in the first line.
+// A payload starts somewhere in the line at this offset. Copies are slow between addresses that lie nearly
+// equally far into their pages, and programs' buffers tend to start near the top of one.
+inline constexpr std::uint32_t start_in_chunk = 2048;
 inline constexpr std::size_t chunk_size = chunk_capacity + 4096;
 
 // The chunks that came with one ring, as this process has mapped them.

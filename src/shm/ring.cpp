@@ -41,7 +41,7 @@ void RingWriter::ask_for_chunks(std::size_t size) {
 std::byte* RingWriter::claim_long(std::size_t size, const std::byte* source) {
     ask_for_chunks(size);
     claimed_chunk_ = chunks.take();
-    claimed_offset_ = reinterpret_cast<std::uintptr_t>(source) % cache_line;
+    claimed_offset_ = start_in_chunk + reinterpret_cast<std::uintptr_t>(source) % cache_line;
     if (claimed_chunk_ != 0) return chunks.address_of(claimed_chunk_) + claimed_offset_;
     return size <= (data_mask_ + 1) / 2 ? claim_data(size) : nullptr;
 }

@@ -21,11 +21,13 @@ inline constexpr std::size_t header_size = 16;
 inline constexpr std::size_t longest_without_chunk = 6 * cache_line;
 // In a stream no chunk comes back warm, and prefetchers can follow the data area.
 inline constexpr std::size_t longest_streamed_without_chunk = 22 * cache_line;
-// Up to here the wait for a record's lines outweighs the copy, so they are all asked for at once.
-inline constexpr std::size_t longest_prefetch = 16 * 1024;
 
 // Two processes that send each other no more than this at a time are taking turns. More are a stream.
 inline constexpr std::uint32_t records_in_a_turn = 2;
+
+// A payload in a chunk may be published in parts, so that its reader can start sooner. They lie back to back,
+// and the processor's prefetcher runs on from one into the next.
+enum class Share : std::uint8_t { whole, part, last_part };
 
 struct alignas(cache_line) Cell {
     static constexpr std::size_t capacity = 40;
@@ -39,6 +41,7 @@ struct alignas(cache_line) Cell {
             Chunk chunk;  // or 0 for the data area
             std::uint32_t offset;
             std::uint32_t note;  // the writer's to use
+            Share share;
         } place;
     };
 };
@@ -49,6 +52,7 @@ struct RingControl {
     int writer, writer_inbox;  // who to answer
     std::uint64_t earlier_knock;
     std::atomic<bool> watched;  // if not, the writer must knock
+    std::atomic<bool> is_near;  // the reader has found that the two cores share a cache
     alignas(sharing_distance) std::atomic<std::uint32_t> consumed;
     alignas(sharing_distance) ChunkReturns returns;
 };
@@ -106,6 +110,8 @@ public:
         return chunks.is_supplied() ? std::min(chunk_capacity, data_size) : data_size / 2;
     }
 
+    bool is_reader_near() const { return control_->is_near.load(std::memory_order_relaxed); }
+
     // Where to put the next record's payload. Null if the ring is full or not open.
     // A long one is aligned like `source`, as copies between like addresses are the fastest.
     std::byte* claim(std::size_t size, const std::byte* source = nullptr) {
@@ -116,13 +122,17 @@ public:
 
     // Follows the claim of a long payload.
     bool is_claim_in_readers_cache() const { return chunks.was_returned(claimed_chunk_); }
+    // Likewise, or follows a part. Whether there are cells for a part and for the rest.
+    bool can_divide_claim() { return claimed_chunk_ != 0 && (count_ + 1 != count_limit_ || reclaim()); }
 
     // Follows claim(). The cell is written last and in one go, since the reader is pulling on its line.
     template <typename Header>
-    void publish(std::uint8_t kind, const Header& header, std::size_t size, std::uint32_t note = 0) {
+    void publish(std::uint8_t kind, const Header& header, std::size_t size, std::uint32_t note = 0,
+                 Share share = Share::whole) {
         static_assert(sizeof(Header) == header_size);
         Cell& cell = next_cell();
-        if (size > Cell::capacity) cell.place = {claimed_chunk_, claimed_offset_, note};
+        if (size > Cell::capacity) cell.place = {claimed_chunk_, claimed_offset_, note, share};
+        if (share == Share::part) claimed_offset_ += size;
         data_ends_[count_ & cell_mask_] = data_end_;
         std::memcpy(cell.header, &header, header_size);
         cell.kind_and_size = static_cast<std::uint32_t>(size) << 8 | kind;
@@ -194,6 +204,7 @@ struct Record {
     std::span<const std::byte> payload;
     Chunk chunk = 0;
     std::uint32_t note = 0;  // only with a payload outside the cell
+    Share share = Share::whole;
 };
 
 class RingReader : RingEnd {
@@ -210,16 +221,13 @@ public:
         const auto kind = static_cast<std::uint8_t>(cell.kind_and_size);
         const std::size_t size = cell.kind_and_size >> 8;
         if (size <= Cell::capacity) return {kind, cell.header, {cell.payload, size}};
-        const auto [chunk, offset, note] = cell.place;
+        const auto [chunk, offset, note, share] = cell.place;
         if (chunk == 0) return {kind, cell.header, {data_ + offset, size}, chunk, note};
 
         chunks.learn_of(chunk_area_);
-        const std::byte* payload = chunks.address_of(chunk) + offset;
-        // For writing, as this process will be the next to fill the chunk.
-        if (size <= longest_prefetch)
-            for (std::size_t at = 0; at < size; at += cache_line) prefetch_for_writing(payload + at);
-        return {kind, cell.header, {payload, size}, chunk, note};
+        return {kind, cell.header, {chunks.address_of(chunk) + offset, size}, chunk, note, share};
     }
+    [[gnu::always_inline]] void fetch_next_cell() const { __builtin_prefetch(&next_cell()); }
 
     // While two processes take turns, the next records tend to be like the last. Polling their lines too
     // saves fetching one after the other. In a stream it would only take lines away from the writer.
@@ -242,7 +250,9 @@ public:
     }
 
     // For a record with a chunk, before release().
-    void recycle(Chunk chunk, ChunkStock& chunks) { chunks.keep_or_return(chunk, control_->returns); }
+    void recycle(const Record& record, ChunkStock& chunks) {
+        if (record.share != Share::part) chunks.keep_or_return(record.chunk, control_->returns);
+    }
     // Gives the room of the records taken back to the writer, which may have gone to sleep for want of it.
     void release() {
         control_->consumed.store(taken_at_release_ = count_, std::memory_order_release);

@@ -39,7 +39,7 @@ protected:
             Header header;
             std::memcpy(&header, record.header, sizeof header);
             records.push_back({record.kind, header, {record.payload.begin(), record.payload.end()}});
-            if (record.chunk != 0) source.ring.recycle(record.chunk, unsupplied);
+            if (record.chunk != 0) source.ring.recycle(record, unsupplied);
             source.ring.release();
         });
         return records;
@@ -89,6 +89,32 @@ TEST_F(Rings, DeliverRandomRecordsInOrderThroughManyLaps) {
     }
     EXPECT_GT(times_full, 0);
     EXPECT_TRUE(writer.chunks.is_supplied());
+}
+
+TEST_F(Rings, AChunkThatIsReadInPartsIsFilledAgainOnlyAfterTheLast) {
+    std::mt19937 random(2);
+    RingWriter writer;
+    writer.open(machine, 0, 0, 0);
+    std::deque<std::vector<std::byte>> model;
+    int times_out_of_cells = 0;
+    for (int step = 0; step < 20000; ++step) {
+        std::size_t rest = 4096 + random() % (chunk_capacity - 4096);
+        std::byte* room = writer.claim(rest);
+        const std::size_t longest_part = step < 10000 ? 16384 : 256;
+        for (Share share = Share::whole; room && rest > 0;) {
+            const std::size_t part = 64 + random() % longest_part;
+            const bool divides = rest >= part + 64 && writer.can_divide_claim();
+            times_out_of_cells += rest >= part + 64 && !divides && share == Share::part ? 1 : 0;
+            share = divides ? Share::part : share == Share::whole ? share : Share::last_part;
+            model.emplace_back(divides ? part : rest, static_cast<std::byte>(random()));
+            room = std::copy(model.back().begin(), model.back().end(), room);
+            writer.publish(1, Header{}, model.back().size(), 0, share);
+            rest -= model.back().size();
+        }
+        for (auto reads = random() % 6; reads > 0 && !model.empty(); --reads, model.pop_front())
+            ASSERT_TRUE(read().at(0).payload == model.front()) << "step " << step;
+    }
+    EXPECT_GT(times_out_of_cells, 0);
 }
 
 TEST_F(Rings, IdleOnesAreDroppedFromPollingAndComeBack) {
