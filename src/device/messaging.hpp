@@ -1,8 +1,6 @@
 // Point-to-point messages. Callers have checked the arguments, and dealt with proc_null.
 #pragma once
 
-#include <optional>
-
 #include "datatype/buffer.hpp"
 #include "device/request.hpp"
 #include "device/team.hpp"
@@ -37,14 +35,10 @@ RequestPtr start_receive(Team& team, const Buffer& buffer, Address from, Activit
 RequestPtr start_packed_send(Team& team, const std::byte* packed, const ConstBuffer& original, Address to);
 
 // Looks only at what has arrived: combine it with poll() or wait_until().
-std::optional<Status> peek(Team& team, Address from);
+bool peek(Team& team, Address from, Status& status);
 
-// A message taken out of matching, which must be passed to start_receive exactly once.
-struct Claim {
-    Arrival* arrival;
-    Status status;
-};
-std::optional<Claim> claim(Team& team, Address from);
-RequestPtr start_receive(Team& team, const Buffer& buffer, const Claim& message);
+// The same, but takes the message out of matching. It must then be passed to start_receive exactly once.
+Arrival* claim(Team& team, Address from, Status& status);
+RequestPtr start_receive(Team& team, const Buffer& buffer, Arrival& message);
 
 }  // namespace methane::device

@@ -35,7 +35,7 @@ public:
         constexpr unsigned reads_per_timing = 64;
         // Up to here the wait for distant lines outweighs the copy, so they are all asked for at once.
         constexpr std::size_t longest_prefetch = 24 * kibibyte;
-        const std::span payload = record.payload;
+        const std::span payload = record.payload();
         if (payload.size() > always_prefetched) {
             if (reads_++ % reads_per_timing == 0) [[unlikely]]
                 measure_distance(payload, ring.control());

@@ -155,7 +155,7 @@ Receive* take_posted(Vci& vci, const Envelope& envelope) {
 
 Offer pushed_offer(Count size) { return {size, 0, Transfer::no_id, true, false}; }
 
-[[gnu::noinline]] void keep_message(Peer& peer, const Envelope& envelope, Bytes data) {
+[[gnu::noinline, gnu::flatten]] void keep_message(Peer& peer, const Envelope& envelope, Bytes data) {
     const Offer whole = pushed_offer(static_cast<Count>(data.size()));
     copy_bytes(keep(peer, envelope, whole).data(), data.data(), data.size());
 }
@@ -195,9 +195,9 @@ void on_pushed(Peer& peer, Bytes data) {
     push = {};
 }
 
-[[gnu::noinline]] void on_first_part(Peer& peer, const shm::Record& record) {
-    on_offer(peer, read_as<Envelope>(record.header), pushed_offer(record.note));
-    on_pushed(peer, record.payload);
+[[gnu::noinline]] void on_first_part(Peer& peer, const std::byte* header, Count size, Bytes data) {
+    on_offer(peer, read_as<Envelope>(header), pushed_offer(size));
+    on_pushed(peer, data);
 }
 
 void on_fetched(Peer& peer, TransferId id, Count offset, Bytes data, Count size) {
@@ -307,26 +307,26 @@ Receive* post(Team& team, const Buffer& buffer, Address from, Activity* observer
         const auto kind = static_cast<PacketKind>(record.kind);
         // A message is often answered by one like it, whose lines can travel while this one is handled. But
         // the peer polls them, and takes them back if they come before the answer is ready.
-        if (records == 1 && record.chunk == 0) peer.ring.prepare_for(record.payload.size());
+        if (records == 1 && record.chunk == 0) peer.ring.prepare_for(record.size);
         bool has_had_enough = false;
         if (kind == PacketKind::message) [[likely]] {
             // The next message is better off in the ring than copied aside before its receive is posted.
             // A lone one that was copied aside is what a probe waits for.
             const bool is_lone = peer.vci.unexpected.empty();
-            const bool was_taken = on_message(peer, read_as<Envelope>(record.header), record.payload);
+            const bool was_taken = on_message(peer, read_as<Envelope>(record.header), record.payload());
             has_had_enough = (was_taken || is_lone) && peer.vci.posted.empty();
         } else if (kind == PacketKind::first_part) {
-            on_first_part(peer, record);
+            on_first_part(peer, record.header, record.note, record.payload());
         } else {
-            handle_packet(peer, kind, record.header, record.payload);
+            handle_packet(peer, kind, record.header, record.payload());
         }
         if (record.chunk != 0) {
-            peer.ring.prepare_for(record.payload.size());
+            peer.ring.prepare_for(record.size);
             ring.recycle(record, peer.ring.chunks);
         }
         // After a long payload, the writer may need the room, and this process may have data of its own to
         // send.
-        has_had_enough |= record.payload.size() > longest_quick || records == most_records;
+        has_had_enough |= record.size > longest_quick || records == most_records;
         if (!has_had_enough && ring.has_record()) continue;
         ring.expect_more_like(record, peer.ring);
         return ring.release();
@@ -397,30 +397,31 @@ void finish_receive(const Request& receive, Status& status) {
     if (receive.error()) throw *receive.error();
 }
 
-std::optional<Status> peek(Team& team, Address from) {
+bool peek(Team& team, Address from, Status& status) {
     const BiasedGuard guard(team.vci().lock);
     const MatchEntry* arrival = team.vci().unexpected.find(wanted_by(team, from));
-    if (!arrival) return std::nullopt;
-    return status_of(static_cast<const Arrival&>(*arrival));
+    if (arrival) status = status_of(static_cast<const Arrival&>(*arrival));
+    return arrival != nullptr;
 }
 
-std::optional<Claim> claim(Team& team, Address from) {
+Arrival* claim(Team& team, Address from, Status& status) {
     const BiasedGuard guard(team.vci().lock);
     auto* arrival = static_cast<Arrival*>(team.vci().unexpected.find(wanted_by(team, from)));
-    if (!arrival) return std::nullopt;
+    if (!arrival) return nullptr;
     dequeue(*arrival);
-    return Claim{arrival, status_of(*arrival)};
+    status = status_of(*arrival);
+    return arrival;
 }
 
-RequestPtr start_receive(Team& team, const Buffer& buffer, const Claim& message) {
+RequestPtr start_receive(Team& team, const Buffer& buffer, Arrival& message) {
     Vci& vci = team.vci();
     Receive* receive = nullptr;
     {
         const BiasedGuard guard(vci.lock);
-        receive = new (vci.blocks.take()) Receive(vci, buffer, message.arrival->envelope, nullptr);
+        receive = new (vci.blocks.take()) Receive(vci, buffer, message.envelope, nullptr);
         receive->inspector = usual_inspector(Context::lane_of(receive->envelope.context));
         vci.mark_as_background_work(*receive);
-        accept(*receive, *message.arrival);
+        accept(*receive, message);
     }
     if (!receive->done()) leave_to_helper();
     return RequestPtr(receive);

@@ -199,9 +199,13 @@ private:
 };
 
 struct Record {
+    std::span<const std::byte> payload() const { return {data, size}; }
+
     std::uint8_t kind;
     const std::byte* header;
-    std::span<const std::byte> payload;
+    // Not a span: g++ would store its two halves and load them as one, which stalls every message.
+    const std::byte* data;
+    std::size_t size;
     Chunk chunk = 0;
     std::uint32_t note = 0;  // only with a payload outside the cell
     Share share = Share::whole;
@@ -220,12 +224,12 @@ public:
         ++count_;
         const auto kind = static_cast<std::uint8_t>(cell.kind_and_size);
         const std::size_t size = cell.kind_and_size >> 8;
-        if (size <= Cell::capacity) return {kind, cell.header, {cell.payload, size}};
+        if (size <= Cell::capacity) return {kind, cell.header, cell.payload, size};
         const auto [chunk, offset, note, share] = cell.place;
-        if (chunk == 0) return {kind, cell.header, {data_ + offset, size}, chunk, note};
+        if (chunk == 0) return {kind, cell.header, data_ + offset, size, chunk, note};
 
         chunks.learn_of(chunk_area_);
-        return {kind, cell.header, {chunks.address_of(chunk) + offset, size}, chunk, note, share};
+        return {kind, cell.header, chunks.address_of(chunk) + offset, size, chunk, note, share};
     }
     [[gnu::always_inline]] void fetch_next_cell() const { __builtin_prefetch(&next_cell()); }
 
@@ -235,12 +239,12 @@ public:
         if (answers_seen_ != answers.records_written())
             expects_two_ = taken_at_release_ - std::exchange(taken_before_turn_, taken_at_release_) > 1;
         answers_seen_ = answers.records_written();
-        const std::size_t size = last.payload.size();
+        const std::size_t size = last.size;
         const bool is_likely = size > Cell::capacity && size <= longest_without_chunk &&
                                count_ - taken_before_turn_ <= records_in_a_turn;
-        expected_ = is_likely ? std::span(last.payload.data() + room_for(size),
-                                          (expects_two_ ? room_for(size) : 0) + size)
-                              : std::span<const std::byte>();
+        expected_ = is_likely
+                        ? std::span(last.data + room_for(size), (expects_two_ ? room_for(size) : 0) + size)
+                        : std::span<const std::byte>();
     }
     // g++ would drop a call that only prefetches.
     [[gnu::always_inline]] void fetch_expected_lines() const {

@@ -81,19 +81,17 @@ struct Exchange {
 
 // These return whether a message was there.
 bool look(device::Address from, Comm& comm, device::Status& status) {
-    const std::optional<device::Status> found =
-        from.rank == proc_null ? status_from_nobody : device::peek(comm.team(), from);
-    if (found) status = *found;
-    return found.has_value();
+    if (from.rank != proc_null) return device::peek(comm.team(), from, status);
+    status = status_from_nobody;
+    return true;
 }
 
 bool take(device::Address from, Comm& comm, Ref<MatchedMessage>& message, device::Status& status) {
     if (from.rank == proc_null) {
         message = &MatchedMessage::no_proc();
         status = status_from_nobody;
-    } else if (const std::optional<device::Claim> claim = device::claim(comm.team(), from)) {
-        message = make_ref<MatchedMessage>(comm, *claim);
-        status = claim->status;
+    } else if (device::Arrival* const arrival = device::claim(comm.team(), from, status)) {
+        message = make_ref<MatchedMessage>(comm, *arrival);
     }
     return static_cast<bool>(message);
 }

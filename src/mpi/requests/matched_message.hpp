@@ -15,14 +15,14 @@ public:
         return *message;
     }
 
-    MatchedMessage(Comm& comm, const device::Claim& claim) : comm_(&comm), claim_(claim) {}
+    MatchedMessage(Comm& comm, device::Arrival& arrival) : comm_(&comm), arrival_(&arrival) {}
 
-    bool is_spent() const { return !claim_.arrival; }
+    bool is_spent() const { return !arrival_; }
 
     UserRequest start_receive(const Buffer& buffer) {
         if (!comm_) return {receive_from_nobody(), nullptr};
-        UserRequest request(device::start_receive(comm_->team(), buffer, claim_), comm_.get());
-        claim_.arrival = nullptr;
+        UserRequest request(device::start_receive(comm_->team(), buffer, *arrival_), comm_.get());
+        arrival_ = nullptr;
         return request;
     }
 
@@ -33,7 +33,7 @@ private:
     MatchedMessage() { make_permanent(); }
 
     Ref<Comm> comm_;
-    device::Claim claim_{};
+    device::Arrival* arrival_ = nullptr;
 };
 
 }  // namespace methane

@@ -38,7 +38,7 @@ protected:
             const Record record = source.ring.take(unsupplied);
             Header header;
             std::memcpy(&header, record.header, sizeof header);
-            records.push_back({record.kind, header, {record.payload.begin(), record.payload.end()}});
+            records.push_back({record.kind, header, {record.data, record.data + record.size}});
             if (record.chunk != 0) source.ring.recycle(record, unsupplied);
             source.ring.release();
         });
