@@ -54,6 +54,14 @@ HWY_INLINE void copy_both_ends(std::byte* to, const std::byte* from, Count size)
     move<width>(to + size - width, from + size - width);
 }
 
+// For a vector's size or less, where the processor has masked stores.
+[[maybe_unused]] HWY_INLINE void copy_masked(std::byte* to, const std::byte* from, Count size) {
+    const hn::ScalableTag<std::uint8_t> tag;
+    const auto mask = hn::FirstN(tag, size);
+    hn::BlendedStore(hn::MaskedLoad(mask, tag, reinterpret_cast<const std::uint8_t*>(from)), mask, tag,
+                     reinterpret_cast<std::uint8_t*>(to));
+}
+
 // For 64 bytes or more. All stores but the first and the last fill whole cache lines.
 HWY_INLINE void copy_lines(std::byte* to, const std::byte* from, Count size) {
     constexpr Count line = cache_line;
@@ -73,10 +81,7 @@ HWY_INLINE void copy_any(std::byte* to, const std::byte* from, Count size) {
     if (size >= shortest_library_copy) return copy_by_library(to, from, size);
     if (size > 64) return copy_lines(to, from, size);
     if constexpr (has_masked_stores) {  // a branch on irregular sizes would often be mispredicted
-        const hn::ScalableTag<std::uint8_t> tag;
-        const auto mask = hn::FirstN(tag, size);
-        hn::BlendedStore(hn::MaskedLoad(mask, tag, reinterpret_cast<const std::uint8_t*>(from)), mask, tag,
-                         reinterpret_cast<std::uint8_t*>(to));
+        copy_masked(to, from, size);
     } else {
         if (size >= 32) return copy_both_ends<32>(to, from, size);
         if (size >= 16) return copy_both_ends<16>(to, from, size);
@@ -163,6 +168,9 @@ const RunCopier& short_copier_for(Count size) {
 const RunCopier& copier_for(Count size) {
     if (size == sizeof(double)) return word_copier<double>;
     if (size == sizeof(float)) return word_copier<float>;
+    if constexpr (has_masked_stores) {  // two wide moves would each cross a line too often
+        if (size > 32 && size < 64) return copier<copy_masked>;
+    }
     if (size <= 128) return short_copier_for(size);
     return size < shortest_library_copy ? copier<copy_lines> : copier<copy_by_library>;
 }
