@@ -186,7 +186,7 @@ bool Messenger::update(const Update& update, const Place& place) {
     check_first(place, size, 0 < changed && changed < size);
     const bool is_array =
         place.is_contiguous() && update.operand.is_contiguous() && predefined_type(element).is_contiguous(2);
-    if (kind == Kind::accumulate && size > 2 * most_data && is_array) {
+    if (kind == Kind::accumulate && size > most_data && is_array) {
         const Count step = longest_accumulate - longest_accumulate % predefined_type(element).size();
         for (Count first = 0; first < size; first += step) {
             const Count part = std::min(step, size - first);

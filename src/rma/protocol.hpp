@@ -66,7 +66,7 @@ struct Stretch {
     Count offset, size, count, stride;
 };
 
-inline constexpr Count most_data = 32 * kibibyte;
+inline constexpr Count most_data = 64 * kibibyte;
 inline constexpr Count longest_accumulate = mebibyte;  // the target needs as much room for the operand
 inline constexpr std::size_t most_stretches = 1024;
 inline constexpr std::size_t longest_message = sizeof(Header) + most_stretches * sizeof(Stretch) + most_data;
