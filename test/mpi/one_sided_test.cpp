@@ -238,7 +238,7 @@ TEST_P(OneSided, PairsWithGapsAccumulate) {
         short value;
         int index;
     };
-    constexpr int length = 9000;
+    constexpr int length = 18'000;
     const Array<Pair> window(GetParam(), length, {-1, -1});
     std::vector<Pair> mine(length);
     for (int index = 0; index < length; ++index) mine[index] = {static_cast<short>((index + me) % ranks), me};

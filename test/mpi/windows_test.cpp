@@ -261,7 +261,7 @@ TEST(Windows, AttachAndDetachMemory) {
 }
 
 TEST(Windows, ARefusedOperationWritesNothingAndSpoilsNoOther) {
-    constexpr int length = 10'000;
+    constexpr int length = 20'000;
     const Array<int> window(Flavor::dynamic, length);
     const int me = world_rank();
     const std::vector<int> ones(length, 1);
