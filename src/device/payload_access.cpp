@@ -33,7 +33,10 @@ void PayloadWriter::write(std::byte* room, std::span<const std::byte> data) {
     const auto copy = [&] {
         (is_uncached_ ? shm::copy_uncached : copy_many_bytes)(room, data.data(), data.size());
     };
-    if (writes_++ % writes_per_timing != 0) return copy();
+    const unsigned write = writes_++;
+    if (write % payloads_per_distance == 0) is_near_ = lies_near({room, data.size()});
+    if (is_near_) return copy_many_bytes(room, data.data(), data.size());
+    if (write % writes_per_timing != 0) return copy();
     is_uncached_ = trials_.choose(2) == 1;
     const Clock::time_point start = Clock::now();
     copy();

@@ -11,8 +11,11 @@
 
 namespace methane::device {
 
+// How often the distance between the cores is measured.
+inline constexpr unsigned payloads_per_distance = 64;
+
 // For memory whose lines its last reader may still hold. Stores that bypass the cache need not wait for
-// those.
+// those, which may pay if that reader is distant.
 class PayloadWriter {
 public:
     static constexpr Count shortest = 3 * kibibyte;
@@ -21,7 +24,7 @@ public:
 
 private:
     WayTrials trials_;
-    bool is_uncached_ = false;
+    bool is_near_ = false, is_uncached_ = false;
     unsigned writes_ = 0;
 };
 
@@ -32,12 +35,11 @@ public:
 
     // For a record with a chunk, as soon as it has been taken.
     [[gnu::always_inline]] void start_on(const shm::Record& record, const shm::RingReader& ring) {
-        constexpr unsigned reads_per_timing = 64;
         // Up to here the wait for distant lines outweighs the copy, so they are all asked for at once.
         constexpr std::size_t longest_prefetch = 24 * kibibyte;
         const std::span payload = record.payload();
         if (payload.size() > always_prefetched) {
-            if (reads_++ % reads_per_timing == 0) [[unlikely]]
+            if (reads_++ % payloads_per_distance == 0) [[unlikely]]
                 measure_distance(payload, ring.control());
             is_prefetched_ =
                 !is_near_ && payload.size() <= longest_prefetch && record.share == shm::Share::whole;

@@ -8,7 +8,6 @@
 namespace methane::device {
 namespace {
 
-// The writer tries both kinds of store within its first few dozen payloads.
 TEST(PayloadWriter, CopiesExactlyAtAnySizeAndAlignment) {
     std::mt19937 random(1);
     PayloadWriter writer;
