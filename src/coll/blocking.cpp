@@ -36,7 +36,7 @@ constexpr bool hears_from_all = std::is_same_v<Job, Barrier> || std::is_same_v<J
                                 std::is_same_v<Job, Allgather> || std::is_same_v<Job, Alltoall>;
 
 template <typename Job>
-[[gnu::noinline]] void run_row(const Choice* choice, TeamState& state, Among among, const CallId& id,
+[[gnu::noinline, gnu::flatten]] void run_row(const Choice* choice, TeamState& state, Among among, const CallId& id,
                                const Job& job) {
     CallLog& log = state.log;
     const device::Purpose purpose(

@@ -56,7 +56,7 @@ bool are_parts_alike(const Loop& sequence) {
 
 }  // namespace
 
-Layout repeated(const Layout& layout, Count count, Count stride) {
+[[gnu::flatten]] Layout repeated(const Layout& layout, Count count, Count stride) {
     const Count size = count * layout.size;
     if (size == 0) return {};
     if (count == 1) return layout;
