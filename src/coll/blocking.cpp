@@ -36,8 +36,8 @@ constexpr bool hears_from_all = std::is_same_v<Job, Barrier> || std::is_same_v<J
                                 std::is_same_v<Job, Allgather> || std::is_same_v<Job, Alltoall>;
 
 template <typename Job>
-[[gnu::noinline, gnu::flatten]] void run_row(const Choice* choice, TeamState& state, Among among, const CallId& id,
-                               const Job& job) {
+[[gnu::noinline, gnu::flatten]] void run_row(const Choice* choice, TeamState& state, Among among,
+                                             const CallId& id, const Job& job) {
     CallLog& log = state.log;
     const device::Purpose purpose(
         [&](device::Explanation& explanation) { explain(explanation, log.team, id); });
