@@ -146,10 +146,9 @@ void stop_at_exit() {
 // Other launchers end the job without saying why. This runs after the exit handlers, and after the
 // destructors of the libraries that use MPI, any of which may still finalize.
 [[gnu::destructor]] void report_missing_finalize() {
-    if (!is_running() || state().owner != getpid() || pmi::client().size() == 1 ||
-        pmi::client().shows_one_abort())
-        return;
+    if (!is_running() || state().owner != getpid() || pmi::client().size() == 1) return;
     diagnosis::wait_for_turn_to_fail(pmi::client());
+    if (pmi::client().reports_missing_finalize()) return;
     log_line("{}", diagnosis::failure_text("exited without calling MPI_Finalize",
                                            diagnosis::advice_on_missing_finalize));
     pmi::let_output_drain();

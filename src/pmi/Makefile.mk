@@ -8,6 +8,7 @@ libcore_la_SOURCES += \
     src/pmi/program_search.cpp src/pmi/program_search.hpp \
     src/pmi/shell_words.cpp src/pmi/shell_words.hpp \
     src/pmi/spawn_request.cpp src/pmi/spawn_request.hpp \
+    src/pmi/stage.cpp src/pmi/stage.hpp \
     src/pmi/traces.cpp src/pmi/traces.hpp \
     src/pmi/watch.cpp src/pmi/watch.hpp \
     src/pmi/wire.cpp src/pmi/wire.hpp \

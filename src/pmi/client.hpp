@@ -67,8 +67,9 @@ public:
     // Ends the whole job. `reason` is shown to the user once, however many ranks give the same one.
     // The rank's number is put in front of it.
     [[noreturn]] virtual void abort(int exit_code, std::string_view reason) = 0;
-    // Whether the launcher itself shows only the first of several aborts, and reports a missing finalize().
+    // Whether the launcher itself shows only the first of several aborts.
     virtual bool shows_one_abort() const { return false; }
+    virtual bool reports_missing_finalize() const { return false; }
 };
 
 // The process's one connection, made on first use. Without a launcher, the process is a job of one.

@@ -1,17 +1,29 @@
 #include "pmi/wire.hpp"
 
 #include <poll.h>
+#include <sys/ioctl.h>
 #include <sys/socket.h>
+#include <sys/stat.h>
 
 #include <array>
 #include <charconv>
-#include <chrono>
 #include <cstdint>
 #include <thread>
 
+#include "base/clock.hpp"
 #include "base/random.hpp"
 
 namespace methane::pmi {
+namespace {
+
+bool is_unread_pipe(int descriptor) {
+    struct stat file {};
+    int unread = 0;
+    return fstat(descriptor, &file) == 0 && S_ISFIFO(file.st_mode) &&
+           ioctl(descriptor, FIONREAD, &unread) == 0 && unread > 0;
+}
+
+}  // namespace
 
 std::optional<std::string_view> Message::find(std::string_view name) const {
     for (std::string_view rest = line_; !rest.empty();) {
@@ -81,9 +93,22 @@ void Channel::wait(int milliseconds) const {
     poll(&readable, 1, milliseconds);
 }
 
-void let_output_drain() { std::this_thread::sleep_for(std::chrono::milliseconds(20)); }
+void Channel::wait_to_be_ended() const {
+    constexpr int patience_milliseconds = 1000;
+    wait(patience_milliseconds);
+}
+
+void let_output_drain() {
+    constexpr auto time_to_forward = 20ms;
+    const auto deadline = Clock::now() + 1s;
+    while (Clock::now() < deadline && (is_unread_pipe(STDOUT_FILENO) || is_unread_pipe(STDERR_FILENO)))
+        std::this_thread::sleep_for(1ms);
+    std::this_thread::sleep_for(time_to_forward);
+}
 
 std::string new_job_name() { return fmt::format("methane-{:016x}", random_word()); }
+
+std::string abort_command(int exit_code) { return fmt::format("cmd=abort exitcode={}", exit_code); }
 
 int exit_status_for(int abort_code) {
     const int last_byte = abort_code & 0xff;

@@ -22,6 +22,8 @@ inline constexpr const char* application_variable = "PMI_APPLICATION";
 // Overrides the launcher's process mapping. For a list of hosts, Slurm's puts every rank on a node of its
 // own.
 inline constexpr const char* placement_variable = "PMI_PLACEMENT";
+// Published in the name of a rank that has exited without calling MPI_Init.
+inline constexpr std::string_view absence_key = "absent";
 
 // One line. Launchers differ in which fields they send and in what order, so fields are found by name.
 class Message {
@@ -57,6 +59,8 @@ public:
     std::optional<Message> receive();
     // Blocks until there is something to read, or for at most this long.
     void wait(int milliseconds) const;
+    // After an abort. Exiting first would let a peer's complaint about the loss overtake the real cause.
+    void wait_to_be_ended() const;
 
 private:
     Descriptor socket_;
@@ -70,6 +74,7 @@ void let_output_drain();
 // A name that no other job has, on this machine or another.
 std::string new_job_name();
 
+std::string abort_command(int exit_code);
 // What a process exits with for an abort code. Only 0 looks like success, although 256 ends in the same byte.
 int exit_status_for(int abort_code);
 

@@ -12,6 +12,7 @@
 #include "base/socket_peer.hpp"
 #include "pmi/doors.hpp"
 #include "pmi/escapes.hpp"
+#include "pmi/stage.hpp"
 #include "pmi/wire.hpp"
 
 namespace methane::pmi {
@@ -66,6 +67,8 @@ public:
         : channel_(std::move(socket)), rank_(rank), size_(size) {
         const Message greeting = greet();
         launcher_is_ours_ = greeting.find("launcher") == own_launcher;
+        parent_watches_ = !launcher_is_ours_ && stage_left_on(descriptor());
+        tell_parent(Stage::initialized);
         job_name_ = request("cmd=get_my_kvsname", "my_kvsname").text("kvsname");
     }
 
@@ -106,6 +109,8 @@ public:
         std::string value;
         for (int chunk = 0;; ++chunk) {
             const std::string text = look_up(chunk_key(rank, key, chunk)).value_or("");
+            if (text.empty() && look_up(chunk_key(rank, absence_key, 0)))
+                throw Error(ErrorClass::other, "rank {} exited without calling MPI_Init", rank);
             if (text.empty()) throw Error(ErrorClass::other, "rank {} has not published \"{}\"", rank, key);
             value += from_hex(text.substr(1));
             if (text.front() == last_chunk) return value;
@@ -166,7 +171,10 @@ public:
         }
     }
 
-    void finalize() override { request("cmd=finalize", "finalize_ack"); }
+    void finalize() override {
+        request("cmd=finalize", "finalize_ack");
+        tell_parent(Stage::finalized);
+    }
     bool can_rejoin() const override { return launcher_is_ours_; }
     void rejoin() override { greet(); }
 
@@ -185,11 +193,13 @@ public:
     }
 
     bool shows_one_abort() const override { return launcher_is_ours_; }
+    bool reports_missing_finalize() const override { return launcher_is_ours_ || parent_watches_; }
 
     // Takes no lock: the thread that holds it may never come back.
     [[noreturn]] void abort(int exit_code, std::string_view reason) override {
         fcloseall();  // flushes the program's files as exit() would, without running its handlers
-        const std::string command = fmt::format("cmd=abort exitcode={}", exit_code);
+        const std::string command = abort_command(exit_code);
+        tell_parent(Stage::finalized);  // so that it has nothing to add
         if (!launcher_is_ours_ ||
             !channel_.send(command + " reason=" + to_hex(reason.substr(0, longest_sentence)))) {
             set_log_rank(rank_);
@@ -197,14 +207,16 @@ public:
             let_output_drain();
             channel_.send(command);
         }
-        // Exiting first would let a peer's complaint about the loss overtake the real cause.
-        constexpr int patience_milliseconds = 1000;
-        channel_.wait(patience_milliseconds);
+        channel_.wait_to_be_ended();
         _exit(exit_status_for(exit_code));
     }
 
 private:
     Message greet() { return request("cmd=init pmi_version=1 pmi_subversion=1", "response_to_init"); }
+
+    void tell_parent(Stage stage) const {
+        if (parent_watches_) leave_stage_on(descriptor(), stage);
+    }
 
     Message spawn_in_own_form(const SpawnRequest& request) {
         const std::string line = "cmd=spawn request=" + request.encode();
@@ -292,7 +304,7 @@ private:
     const std::string given_mapping_ = take_variable(placement_variable);
     const bool was_spawned_ = launcher_says_spawned();
     std::string job_name_, door_;
-    bool launcher_is_ours_ = false;
+    bool launcher_is_ours_ = false, parent_watches_ = false;
 
     std::mutex mutex_;
     bool in_fence_ = false;

@@ -1,6 +1,7 @@
 # All of mpiexec but main(), so that the unit tests can link it too.
 noinst_LTLIBRARIES += libmpiexec.la
 libmpiexec_la_SOURCES = \
+    src/tools/mpiexec/bad_end.cpp src/tools/mpiexec/bad_end.hpp \
     src/tools/mpiexec/binding.cpp src/tools/mpiexec/binding.hpp \
     src/tools/mpiexec/cluster.cpp src/tools/mpiexec/cluster.hpp \
     src/tools/mpiexec/command_line.cpp src/tools/mpiexec/command_line.hpp \
@@ -16,6 +17,7 @@ libmpiexec_la_SOURCES = \
     src/tools/mpiexec/program.cpp src/tools/mpiexec/program.hpp \
     src/tools/mpiexec/remote_rank.cpp src/tools/mpiexec/remote_rank.hpp \
     src/tools/mpiexec/signals.cpp src/tools/mpiexec/signals.hpp \
+    src/tools/mpiexec/stand_in.cpp src/tools/mpiexec/stand_in.hpp \
     src/tools/mpiexec/status.cpp src/tools/mpiexec/status.hpp \
     src/tools/mpiexec/swap.cpp src/tools/mpiexec/swap.hpp \
     src/tools/mpiexec/text_file.cpp src/tools/mpiexec/text_file.hpp

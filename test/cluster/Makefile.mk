@@ -7,7 +7,7 @@ test_cluster_cluster_test_LDADD = test/support/libshell.a $(FMT_LIBS) $(GTEST_LI
 EXTRA_test_cluster_cluster_test_DEPENDENCIES = mpiexec $(pkglib_LTLIBRARIES) test/cluster/heat test/cluster/probe
 # The programs that it runs at each site.
 EXTRA_test_cluster_cluster_test_DEPENDENCIES += test/mpi/point_to_point_test test/mpi/communicators_test \
-    test/mpi/collectives_test test/mpi/one_sided_test
+    test/mpi/collectives_test test/mpi/one_sided_test test/unit/tools/mock_rank
 
 test_cluster_heat_SOURCES = examples/heat.c
 test_cluster_heat_LDADD = .libs/libmpi.so -lm

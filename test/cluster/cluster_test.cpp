@@ -18,7 +18,7 @@ using testing::HasSubstr;
 
 const std::string preamble = R"sh(
     scripts=$(realpath "$(sed -n 's/^srcdir = //p' Makefile)")/test/cluster
-    export probe=$PWD/test/cluster/probe heat=$PWD/test/cluster/heat
+    export probe=$PWD/test/cluster/probe heat=$PWD/test/cluster/heat mock=$PWD/test/unit/tools/mock_rank
     hosts=$scripts/hosts.sh slurm=$scripts/slurm.sh
     up() {
         export HOSTS_DIR=$SCRATCH/hosts UCX_NET_DEVICES=eth0 FI_TCP_IFACE=eth0
@@ -213,6 +213,21 @@ protected:
     void SetUp() override {
         if (const std::string obstacle = obstacle_to(GetParam()); !obstacle.empty()) GTEST_SKIP() << obstacle;
     }
+
+    // The arguments go to mpiexec, with two hosts.
+    static Outcome run_on_two_hosts(const std::string& arguments) {
+        return run((is_slurm(GetParam()) ? "$slurm salloc -Q -N 3 ./mpiexec -hosts n3,n1 "
+                                         : "up; on host1 ./mpiexec -hosts host2,host3 ") +
+                   arguments);
+    }
+
+    // Under srun, the status is Slurm's.
+    static void expect_end(const std::string& arguments, int status, const std::string& cause) {
+        const Outcome job = run_on_two_hosts(arguments);
+        EXPECT_THAT(job.status, testing::Not(testing::AnyOf(0, 124))) << arguments;
+        EXPECT_TRUE(job.status == status || is_slurm(GetParam())) << arguments << ": " << job.status;
+        EXPECT_THAT(job.errors, ContainsRegex(cause)) << arguments;
+    }
 };
 class HandOverToHydra : public HandOver {};
 class InSlurm : public HandOver {};
@@ -222,16 +237,48 @@ INSTANTIATE_TEST_SUITE_P(To, HandOverToHydra, testing::Values("hydra"));
 INSTANTIATE_TEST_SUITE_P(To, InSlurm, testing::Values("pmi2"));
 
 TEST_P(HandOver, ProgramsGetTheirArgumentsVariablesAndDirectories) {
-    const std::string start = is_slurm(GetParam()) ? "$slurm salloc -Q -N 3 ./mpiexec -hosts n3,n1"
-                                                   : "up; on host1 ./mpiexec -hosts host2,host3";
-    const Outcome job =
-        run(start +
-            R"sh( -genv A 'x  "y"' -wdir /usr sh -c 'printf "%s|" "$A" $PWD "$@" | tr "\n" /; echo; $probe' \
+    const Outcome job = run_on_two_hosts(
+        R"sh(-genv A 'x  "y"' -wdir /usr sh -c 'printf "%s|" "$A" $PWD "$@" | tr "\n" /; echo; $probe' \
         sh 'a  b' "it's" '' '$HOME;*' -n $'1\n2' : $probe)sh");
     EXPECT_EQ(job.status, 0) << job.errors;
     EXPECT_THAT(job.sorted_lines(),
                 ElementsAre(HasSubstr("0 of 2, program 0"), HasSubstr("1 of 2, program 1"),
                             R"(x  "y"|/usr|a  b|it's||$HOME;*|-n|1/2|)"));
+}
+
+TEST_P(HandOver, ARankThatNeverJoinsEndsTheJob) {
+    expect_end("$probe : sh -c 'exit 3'", 3, "rank 1 on [^ ]* exited with code 3");
+    expect_end("$probe : true", 1, "rank 1 (on [^ ]* )?exited without calling MPI_Init");
+}
+
+TEST_P(HandOver, AMissingFinalizeIsNoSuccess) {
+    expect_end("-n 2 $mock fence", 1, "rank [01] on [^ ]* exited without calling MPI_Finalize");
+}
+
+TEST_P(HandOver, ProgramsWithoutMpiEndWell) {
+    const Outcome job = run_on_two_hosts("-n 2 echo early : sh -c 'sleep 0.3; echo late'");
+    EXPECT_EQ(job.status, 0) << job.errors;
+    EXPECT_THAT(job.sorted_lines(), ElementsAre("early", "early", "late"));
+}
+
+TEST_P(HandOverToHydra, TheStatusIsThatOfTheRankThatFailed) {
+    expect_end("-n 3 $mock fence 1:exit=3 pause", 3, "rank 1 on host3 exited with code 3");
+    expect_end("-n 3 $mock fence 2:raise=9 pause", 137, "rank 2 on host2 was killed by SIGKILL");
+    expect_end("$probe : ./absent", 127, "rank 1 on host3 did not start");
+}
+
+TEST_P(HandOverToHydra, OthersMayFinishAfterAFinalizedRankFails) {
+    const Outcome job = run_on_two_hosts("-n 2 $mock fence finalize 1:exit=4 'system=sleep 0.3' say=results");
+    EXPECT_EQ(job.status, 4);
+    EXPECT_EQ(job.output, "results\n");
+}
+
+TEST_P(HandOverToHydra, ASignalEndsAJobOfWhichSomeProgramsHaveExited) {
+    const Outcome job = run(R"(up
+        $hosts exec host1 ./mpiexec -hosts host2,host3 true : sh -c 'sleep 0.3; touch "$0"; sleep 60' $SCRATCH/running &
+        until [ -e $SCRATCH/running ]; do sleep 0.05; done
+        kill $!; wait $!)");
+    EXPECT_THAT(job.status, testing::Not(testing::AnyOf(0, 124)));
 }
 
 TEST_P(HandOverToHydra, AHostFileSetsTheJobsSizeAndPlaces) {

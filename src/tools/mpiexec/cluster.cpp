@@ -185,8 +185,7 @@ int Cluster::run() {
             const bool would_kill_hydra = !uses_slurm_ && number == SIGUSR2;
             const bool is_passed_on = number != SIGCHLD && !has_reached_launcher && !would_kill_hydra;
             if (is_passed_on) kill(id, number);
-            if (number == SIGINT || number == SIGTERM || number == SIGQUIT || number == SIGHUP)
-                stop_signal = number;
+            if (asks_to_stop(number)) stop_signal = number;
             if (number == SIGTSTP) raise(SIGSTOP);
         });
         poller.wait();

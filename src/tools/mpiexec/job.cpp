@@ -10,6 +10,7 @@
 #include "diagnosis/advice.hpp"
 #include "diagnosis/inspection.hpp"
 #include "diagnosis/status_socket.hpp"
+#include "tools/mpiexec/bad_end.hpp"
 #include "tools/mpiexec/status.hpp"
 
 namespace methane::mpiexec {
@@ -138,10 +139,8 @@ void Job::on_exit_before_start(int rank, int wait_status) {
     const std::string& program = ranks_.at(rank).program;
     if (const int error_number = spawner_.start_error(rank))
         return fail_spawn(rank, StartFailure::cannot_run(program, error_number).what());
-    const std::string end = WIFSIGNALED(wait_status)
-                                ? "was killed by " + describe_signal(WTERMSIG(wait_status))
-                                : fmt::format("exited with code {}", WEXITSTATUS(wait_status));
-    fail_spawn(rank, fmt::format("{} {} before it had completed MPI_Init", program, end));
+    fail_spawn(rank,
+               fmt::format("{} {} before it had completed MPI_Init", program, describe_end(wait_status)));
 }
 
 bool Job::has_unfinished_parent() const {
@@ -184,8 +183,7 @@ void Job::supervise() {
             const bool finalized =
                 !ranks_.contains(*missed) || server_.stage_of(*missed) == PmiServer::Stage::finalized;
             end_job({*missed, 1,
-                     finalized ? "has exited, but other ranks wait for it"
-                               : "exited without calling MPI_Init, where other ranks wait for it"});
+                     finalized ? "has exited, but other ranks wait for it" : missing_init().what_happened});
         }
     }
 }
@@ -250,8 +248,7 @@ void Job::on_signal(int number) {
     if (number == status_signal) return;
     signal_ranks(number);
     if (number == SIGTSTP) raise(SIGSTOP);
-    if (number == SIGINT || number == SIGTERM || number == SIGHUP || number == SIGQUIT)
-        on_request_to_stop(number);
+    if (asks_to_stop(number)) on_request_to_stop(number);
 }
 
 // Ranks may handle the signal and take their time, to write a checkpoint say. Asking again ends them.
@@ -301,29 +298,19 @@ void Job::on_exit(int rank, int wait_status) {
     server_.on_exit(rank);
     if (server_.is_awaited(rank) && !pending_abort_) return on_exit_before_start(rank, wait_status);
     const PmiServer::Stage stage = server_.stage_of(rank);
-    const int code = WEXITSTATUS(wait_status);
+    const std::optional<BadEnd> end = judge_end(wait_status, stage);
     if (const int error_number = spawner_.start_error(rank)) {
         end_job(rank, StartFailure::cannot_run(ranks_.at(rank).program, error_number));
     } else if (pending_abort_ && pending_abort_->rank == rank) {
         end_job(*pending_abort_);
-    } else if (WIFSIGNALED(wait_status)) {
-        const int number = WTERMSIG(wait_status);
-        const std::string death = "was killed by " + describe_signal(number);
-        end_job({rank, exit_status_for_signal(number),
-                 number == stop_signal_
-                     ? death + ", which mpiexec received and passed on"
-                     : diagnosis::failure_text(death, diagnosis::advice_on_signal(number))});
-    } else if (code != 0) {
-        Failure failure{rank, code,
-                        diagnosis::failure_text(fmt::format("exited with code {}", code),
-                                                diagnosis::advice_on_own_decision)};
+    } else if (WIFSIGNALED(wait_status) && WTERMSIG(wait_status) == stop_signal_) {
+        end_job({rank, end->exit_status, end->what_happened + ", which mpiexec received and passed on"});
+    } else if (end) {
+        Failure failure{rank, end->exit_status, diagnosis::failure_text(end->what_happened, end->advice)};
         // Nobody waits for a rank that has finalized, and the others may still have results to write.
-        if (stage != PmiServer::Stage::finalized) return end_job(std::move(failure));
+        if (WIFSIGNALED(wait_status) || stage != PmiServer::Stage::finalized)
+            return end_job(std::move(failure));
         if (!failure_) failure_ = std::move(failure);
-    } else if (stage == PmiServer::Stage::initialized) {
-        end_job({rank, 1,
-                 diagnosis::failure_text("exited without calling MPI_Finalize",
-                                         diagnosis::advice_on_missing_finalize)});
     }
 }
 

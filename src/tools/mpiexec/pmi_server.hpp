@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "pmi/spawn_request.hpp"
+#include "pmi/stage.hpp"
 #include "pmi/wire.hpp"
 #include "tools/mpiexec/poller.hpp"
 
@@ -27,7 +28,7 @@ public:
         virtual void on_spawn(int rank, const pmi::SpawnRequest& request) = 0;
     };
 
-    enum class Stage { started, initialized, finalized };
+    using Stage = pmi::Stage;
 
     PmiServer(int size, int universe_size, Listener& listener);
 

@@ -10,14 +10,15 @@
 #include "base/host.hpp"
 #include "base/setting.hpp"
 #include "base/settings.hpp"
-#include "diagnosis/advice.hpp"
 #include "diagnosis/spokesman.hpp"
 #include "pmi/placement.hpp"
 #include "pmi/spawn_request.hpp"
 #include "pmi/traces.hpp"
 #include "pmi/wire.hpp"
+#include "tools/mpiexec/bad_end.hpp"
 #include "tools/mpiexec/program.hpp"
 #include "tools/mpiexec/signals.hpp"
+#include "tools/mpiexec/stand_in.hpp"
 
 namespace methane::mpiexec {
 namespace {
@@ -60,27 +61,35 @@ public:
     int run() const {
         // Launchers signal the whole process group, so the rank gets its own copy of each signal.
         const Signals signals;
+        const StandIn stand_in(number_in("PMI_FD").value_or(-1), rank_, number_in("PMI_SIZE").value_or(1));
         const pid_t parent = getpid(), child = check_system(fork(), "create a process");
         if (child == 0) {
             sigprocmask(SIG_SETMASK, &signals.inherited_mask(), nullptr);
-            _exit(prctl(PR_SET_PDEATHSIG, SIGKILL) == 0 && getppid() == parent ? become_rank() : 1);
+            _exit(prctl(PR_SET_PDEATHSIG, SIGKILL) == 0 && getppid() == parent ? become_rank(stand_in) : 1);
         }
         int status = 0;
         check_system(TEMP_FAILURE_RETRY(waitpid(child, &status, 0)), "wait for the rank");
-        if (WIFEXITED(status)) return WEXITSTATUS(status);
 
-        // A signal that the whole group got is no news.
-        bool was_for_all = false;
-        while (const std::optional<int> number = signals.next()) was_for_all |= number == WTERMSIG(status);
-        if (!was_for_all)
-            report("was killed by " + describe_signal(WTERMSIG(status)),
-                   diagnosis::advice_on_signal(WTERMSIG(status)));
-        return exit_status_for_signal(WTERMSIG(status));
+        const pmi::Stage stage = stand_in.stage();
+        std::optional<BadEnd> end = judge_end(status, stage);
+        bool is_stopping = false;
+        while (const std::optional<int> number = signals.next()) {
+            if (!asks_to_stop(*number)) continue;
+            // The whole job got it, so it is no news.
+            if (WIFSIGNALED(status) && WTERMSIG(status) == *number) return exit_status_for_signal(*number);
+            is_stopping = true;
+        }
+        if (!end && stage == pmi::Stage::started && !is_stopping && stand_in.is_awaited(signals))
+            end = missing_init();
+        if (!end) return 0;
+        // Nobody waits for a rank that has finalized, and the others may still have results to write.
+        if (stage == pmi::Stage::finalized && WIFEXITED(status)) return end->exit_status;
+        return fail(*end, stand_in);
     }
 
 private:
     // Returns only on failure.
-    int become_rank() const try {
+    int become_rank(const StandIn& stand_in) const try {
         Program program(application_);
         program.environment.push_back(fmt::format("{}={}", pmi::application_variable, application_number_));
         program.environment.push_back(fmt::format("{}={}", pmi::placement_variable, mapping_));
@@ -93,29 +102,32 @@ private:
                     null_terminated(program.environment).data());
         throw StartFailure::cannot_run(application_.command.front(), errno);
     } catch (const StartFailure& failure) {
-        report(fmt::format("did not start: {}", failure.what()));
-        return failure.exit_status;
+        return fail({failure.exit_status, fmt::format("did not start: {}", failure.what()), {}}, stand_in);
     }
 
     // Slurm does not say how many ranks the host has, but shares its cores out by itself.
     Cpus own_cpus() const {
-        const std::optional<int> under_hydra = number_in("MPI_LOCALRANKID");
-        if (!under_hydra && binding_.policy == Binding::Policy::share_out) return {};
-        const int index = under_hydra ? *under_hydra : number_in("SLURM_LOCALID").value_or(0);
+        if (!place_under_hydra_ && binding_.policy == Binding::Policy::share_out) return {};
+        const int index = place_under_hydra_.value_or(number_in("SLURM_LOCALID").value_or(0));
         const int ranks = std::max(index + 1, number_in("MPI_LOCALNRANKS").value_or(0));
         const std::vector<Cpus> plan = plan_binding(binding_, ranks);
         return plan.empty() ? Cpus() : plan[index];
     }
 
-    void report(std::string_view what_happened, std::string_view advice = {}) const {
+    // Returns the exit status.
+    int fail(const BadEnd& end, const StandIn& stand_in) const {
         const auto launch = application_.environment.find(settings().launch_id.name());
         if (launch != application_.environment.end()) diagnosis::wait_for_turn_on_host(launch->second);
-        fmt::print(stderr, "mpiexec: rank {} on {} {}{}{}\n", rank_, host_name(), what_happened,
-                   advice.empty() ? "" : ". What to try: ", advice);
+        fmt::print(stderr, "mpiexec: rank {} on {} {}{}{}\n", rank_, host_name(), end.what_happened,
+                   end.advice.empty() ? "" : ". What to try: ", end.advice);
         pmi::let_output_drain();
+        stand_in.note_last_word();
+        if (place_under_hydra_) stand_in.end_job(end.exit_status);  // srun acts on the exit status
+        return end.exit_status;
     }
 
     const int rank_ = number_in("PMI_RANK").value_or(-1);
+    const std::optional<int> place_under_hydra_ = number_in("MPI_LOCALRANKID");  // among the host's ranks
     const Binding binding_;
     const std::string mapping_;
     Application application_;

@@ -22,6 +22,10 @@ private:
     Descriptor descriptor_;
 };
 
+inline bool asks_to_stop(int number) {
+    return number == SIGINT || number == SIGTERM || number == SIGHUP || number == SIGQUIT;
+}
+
 // Such as "SIGSEGV (Segmentation fault)".
 std::string describe_signal(int number);
 // As a shell reports it.

@@ -90,10 +90,26 @@ TEST(Failure, CrashesAndEarlyExitsAreNamedOnceThroughHydra) {
     EXPECT_THAT(
         crashed.errors,
         testing::MatchesRegex("mpiexec: rank [0-3] on HOST was killed by SIGSEGV [^\n]*What to try[^\n]*\n"));
+    EXPECT_EQ(crashed.status, 128 + SIGSEGV);
     const Outcome exited = run_scene(launch + "early-exit");
-    EXPECT_NE(exited.status, 0);
+    EXPECT_EQ(exited.status, 1);
     EXPECT_THAT(exited.errors,
+                testing::MatchesRegex("mpiexec: rank 1 on HOST exited without calling MPI_Finalize[^\n]*\n"));
+}
+
+TEST(Failure, AnEarlyExitIsNamedUnderHydraAlone) {
+    EXPECT_THAT(run_scene("mpiexec.hydra -n 4 $scenes early-exit").errors,
                 HasSubstr("rank 1: exited without calling MPI_Finalize (on HOST). What to try: "));
+}
+
+TEST(Failure, LastWordsWaitForALauncherThatIsHeldUp) {
+    const Outcome job = run_scene(R"sh(./mpiexec -launcher fork -hosts one sh -c '
+        read -r _ _ _ proxy _ </proc/$PPID/stat
+        kill -STOP $proxy
+        (sleep 0.3; kill -CONT $proxy) &
+        exit 3')sh");
+    EXPECT_EQ(job.status, 3);
+    EXPECT_THAT(job.errors, HasSubstr("rank 0 on HOST exited with code 3"));
 }
 
 TEST(Failure, ACrashNamesTheRankTheHostAndWhatToTry) {
