@@ -7,10 +7,9 @@
 #include "shm/uncached_copy.hpp"
 
 namespace methane::device {
-namespace {
 
 // Loads a few lines one after the other, from pages of their own so that no prefetcher helps.
-bool lies_near(std::span<const std::byte> bytes) {
+bool Distance::measure(std::span<const std::byte> bytes) {
     constexpr int lines = 4;
     constexpr Clock::duration longest_near = 60ns;
     const Clock::time_point start = Clock::now();
@@ -21,22 +20,24 @@ bool lies_near(std::span<const std::byte> bytes) {
         asm volatile("" : "+r"(zero));  // or the compiler would see that the next load need not wait
         zero -= loaded;
     }
-    return Clock::now() - start <= lines * longest_near;
+    const bool was_near = std::exchange(is_near_, Clock::now() - start <= lines * longest_near);
+    return is_near_ != was_near;
 }
 
-}  // namespace
-
 void PayloadWriter::write(std::byte* room, std::span<const std::byte> data) {
+    distance_.note({room, data.size()});
+    if (distance_.is_near()) return copy_many_bytes(room, data.data(), data.size());
+    write_for_distant_reader(room, data);
+}
+
+void PayloadWriter::write_for_distant_reader(std::byte* room, std::span<const std::byte> data) {
     constexpr unsigned writes_per_timing = 4;
     // Uncached stores leave the reader to fetch the data from memory, which the writer does not see.
     constexpr float uncached_surcharge = 2.25F;
     const auto copy = [&] {
         (is_uncached_ ? shm::copy_uncached : copy_many_bytes)(room, data.data(), data.size());
     };
-    const unsigned write = writes_++;
-    if (write % payloads_per_distance == 0) is_near_ = lies_near({room, data.size()});
-    if (is_near_) return copy_many_bytes(room, data.data(), data.size());
-    if (write % writes_per_timing != 0) return copy();
+    if (writes_++ % writes_per_timing != 0) return copy();
     is_uncached_ = trials_.choose(2) == 1;
     const Clock::time_point start = Clock::now();
     copy();
@@ -44,14 +45,10 @@ void PayloadWriter::write(std::byte* room, std::span<const std::byte> data) {
     trials_.record(is_uncached_ ? 1 : 0, is_uncached_ ? cost * uncached_surcharge : cost);
 }
 
-void PayloadReader::measure_distance(std::span<const std::byte> payload, shm::RingControl& control) {
-    const bool was_near = std::exchange(is_near_, lies_near(payload));
-    if (is_near_ != was_near) control.is_near.store(is_near_, std::memory_order_relaxed);
-}
-
 void PayloadReader::unpack(const Buffer& buffer, Count offset, std::span<const std::byte> bytes) const {
     constexpr std::size_t piece = 3 * kibibyte;
-    if (is_near_ || is_prefetched_) return methane::unpack(buffer, offset, bytes);
+    if (bytes.size() <= always_prefetched || distance_.is_near() || is_prefetched_)
+        return methane::unpack(buffer, offset, bytes);
     std::size_t asked = 0;
     for (std::size_t done = 0; done < bytes.size(); done += piece) {
         for (; asked < std::min(done + 2 * piece, bytes.size()); asked += cache_line)

@@ -110,7 +110,7 @@ void store(Receive& receive, Count offset, Bytes bytes) {
     const std::size_t size = std::min(bytes.size(), room);
     if (receive.buffer.is_contiguous()) {
         copy_bytes(receive.buffer.data() + offset, bytes.data(), size);
-    } else if (size > PayloadReader::always_prefetched && receive.peer->is_local) {
+    } else if (receive.peer->is_local) {
         receive.peer->payload_reader.unpack(receive.buffer, offset, bytes.first(size));
     } else {
         unpack(receive.buffer, offset, bytes.first(size));

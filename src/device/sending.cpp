@@ -198,18 +198,19 @@ bool lend_fragment(Peer& peer, const Series& series, Count offset, Count size) {
     return peer.lend(series.kind, series.header_at(offset), payload, series.send);
 }
 
-// Sends the bytes from `next` up to `end`, and moves `next` along.
-bool send_fragments(Peer& peer, const Series& series, Count& next, Count end) {
+// Sends the bytes from `next` up to `end`, and moves `next` along. Returns whether it got there.
+bool send_fragments(Peer& peer, const Series& series, Count& next, Count end,
+                    Count most_fragments = INT64_MAX) {
     const Count loan = longest_loan(peer, series.send);
     const Count fragment = peer.fragment_of(series.send.data.bytes());
-    while (next < end) {
+    for (; next < end && most_fragments > 0; --most_fragments) {
         const Count copied = loan > 0 ? Connection::lead_in(series.send.data.data() + next) : fragment;
         const Count size = std::min(copied > 0 ? copied : loan, end - next);
         if (!(copied > 0 ? copy_fragment(peer, series, next, size) : lend_fragment(peer, series, next, size)))
             return false;
         next += size;
     }
-    return true;
+    return next >= end;
 }
 
 bool advance(Peer& peer, Send& send) {
@@ -232,9 +233,8 @@ void advance_ranges(Peer& peer) {
         Peer::Range& range = peer.ranges.front();
         const Series series{*range.send, PacketKind::data, range.receive, range.uncached};
         // In an exchange, writing takes turns with reading, so that the same few chunks go back and forth.
-        const Count share = range.send->is_timed ? 2 * peer.fragment_of(range.send->data.bytes()) : range.end;
-        send_fragments(peer, series, range.next, std::min(range.next + share, range.end));
-        if (range.next < range.end) return;
+        const Count fragments_in_turn = range.send->is_timed ? 2 : INT64_MAX;
+        if (!send_fragments(peer, series, range.next, range.end, fragments_in_turn)) return;
         peer.settle_when_sent(*range.send, range.end - range.start);
     }
 }

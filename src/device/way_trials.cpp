@@ -14,7 +14,8 @@ constexpr float share_for_trials = 0.01F;
 }  // namespace
 
 void WayTrials::make_trials_rarer() {
-    for (Estimate& estimate : estimates_) estimate.pause *= growth_of_pauses / 2;
+    constexpr float times_rarer = 4;
+    for (Estimate& estimate : estimates_) estimate.pause *= times_rarer;
 }
 
 int WayTrials::cheapest(int ways) const {

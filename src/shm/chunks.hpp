@@ -17,7 +17,7 @@ inline constexpr std::size_t chunk_capacity = 64 * 1024;
 // A payload starts somewhere in the line at this offset. Copies are slow between addresses that lie nearly
 // equally far into their pages, and programs' buffers tend to start near the top of one.
 inline constexpr std::uint32_t start_in_chunk = 2048;
-inline constexpr std::size_t chunk_size = chunk_capacity + 4096;
+inline constexpr std::size_t chunk_size = chunk_capacity + 2 * std::size_t{start_in_chunk};  // whole pages
 
 // The chunks that came with one ring, as this process has mapped them.
 struct ChunkArea {

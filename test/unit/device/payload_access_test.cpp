@@ -17,7 +17,11 @@ TEST(PayloadWriter, CopiesExactlyAtAnySizeAndAlignment) {
         const std::size_t offset = random() % 128;
         std::vector<std::byte> expected = room;
         std::ranges::copy(data, &expected[offset]);
-        writer.write(&room[offset], data);
+        if (payload % 4 == 0) {
+            writer.write(&room[offset], data);
+        } else {  // which one core would never choose
+            writer.write_for_distant_reader(&room[offset], data);
+        }
         ASSERT_TRUE(room == expected) << payload;
     }
 }
