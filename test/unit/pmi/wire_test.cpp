@@ -144,9 +144,12 @@ TEST_F(ScriptedLauncher, HostNamesStandInForAMissingMapping) {
 }
 
 TEST_F(ScriptedLauncher, AMissingKeyAndALostLauncherAreErrors) {
-    const auto client = connect("cmd=get_result rc=-1 value=unknown\n");
+    const std::string missing = "cmd=get_result rc=-1 value=unknown\n";
+    const auto client = connect(missing + missing + missing + "cmd=get_result rc=0 value=.\n");
     EXPECT_THAT([&] { client->get(2, "address"); },
                 testing::ThrowsMessage<Error>("rank 2 has not published \"address\""));
+    EXPECT_THAT([&] { client->get(2, "address"); },
+                testing::ThrowsMessage<Error>("rank 2 exited without calling MPI_Init"));
     EXPECT_THAT([&] { client->fence(); },
                 testing::ThrowsMessage<Error>("the connection to the launcher is lost"));
 }
