@@ -114,6 +114,7 @@ Variables context_defaults(bool rdma, bool loopback) {
         variables.push_back({"UCX_RNDV_THRESH", "inf"});
         variables.push_back({"UCX_RNDV_SCHEME", "put_zcopy"});
         variables.push_back({"UCX_TCP_SENDV_THRESH", std::to_string(longest_plain_send)});
+        variables.push_back({"UCX_ZCOPY_THRESH", std::to_string(longest_plain_send)});
         // UCX refuses to send longer segments than it receives, so these two go together.
         if (!user_has_set("UCX_TCP_TX_SEG_SIZE") && !user_has_set("UCX_TCP_RX_SEG_SIZE")) {
             constexpr std::size_t room_for_ucx_headers = 400;

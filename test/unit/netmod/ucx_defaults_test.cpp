@@ -82,7 +82,7 @@ TEST_F(UcxDefaults, TheUsersTransportsAndDevicesCanRuleRdmaOut) {
 TEST_F(UcxDefaults, TcpTuningAndNoMemoryEventsApplyOnlyWithoutRdma) {
     EXPECT_THAT(loading_defaults(false), Contains(Variable{"UCX_MEM_EVENTS", "no"}));
     EXPECT_THAT(loading_defaults(true), Not(Sets("UCX_MEM_EVENTS")));
-    for (const char* name : {"UCX_RNDV_SCHEME", "UCX_RNDV_THRESH", "UCX_TCP_SENDV_THRESH",
+    for (const char* name : {"UCX_RNDV_SCHEME", "UCX_RNDV_THRESH", "UCX_TCP_SENDV_THRESH", "UCX_ZCOPY_THRESH",
                              "UCX_TCP_TX_SEG_SIZE", "UCX_TCP_RX_SEG_SIZE"}) {
         EXPECT_THAT(context_defaults(false, false), Sets(name));
         EXPECT_THAT(context_defaults(true, false), Not(Sets(name)));
