@@ -31,15 +31,13 @@ Connection::Connection(Network& network, Peer& peer)
     own_member_ = junction.own_member();
 }
 
-netmod::Endpoint& Connection::endpoint() {
-    if (!endpoint_) {
-        const std::string address = network_address(peer_.process, peer_.remote_vci);
-        try {
-            endpoint_ = network_.table.connect(network_.worker, address, peer_.process);
-        } catch (const std::exception& failure) {
-            if (junction_ == 0) lose_peer(peer_.process, failure.what());
-            throw;
-        }
+[[gnu::noinline]] netmod::Endpoint& Connection::connect() {
+    const std::string address = network_address(peer_.process, peer_.remote_vci);
+    try {
+        endpoint_ = network_.table.connect(network_.worker, address, peer_.process);
+    } catch (const std::exception& failure) {
+        if (junction_ == 0) lose_peer(peer_.process, failure.what());
+        throw;
     }
     return *endpoint_;
 }
@@ -60,7 +58,7 @@ void Connection::open_frame() {
     network_.filling_.push(*this);
 }
 
-std::byte* Connection::claim(std::size_t size) {
+[[gnu::flatten]] std::byte* Connection::claim(std::size_t size) {
     if (frame_ && (!frame_->tail.empty() ||
                    frame_size() + most_packet_overhead + size > network_.limits.active_message))
         flush();
@@ -145,7 +143,7 @@ Frame* Connection::flush() {
     return nullptr;
 }
 
-Frame* Connection::flush_unless_burst(bool may_wait) {
+[[gnu::flatten]] Frame* Connection::flush_unless_burst(bool may_wait) {
     if (!frame_) return nullptr;
     if (!may_wait || !frame_->tail.empty() || !forecast_.should_wait(network_.polls_)) return flush();
     if (frame_->waits_since == Clock::time_point()) frame_->waits_since = Clock::now();
@@ -177,7 +175,7 @@ void Connection::on_sent(netmod::Completion& completion, const char* failure) no
 
 // A packet may need an answer, and so an endpoint, which must not be made during a delivery: UCX's TCP
 // transport would move the socket that it is reading to the new endpoint, and crash.
-void Connection::receive(std::uint32_t sequence, netmod::Bytes packets, netmod::Bytes tail) {
+[[gnu::flatten]] void Connection::receive(std::uint32_t sequence, netmod::Bytes packets, netmod::Bytes tail) {
     if (sequence != next_expected_ || !endpoint_) [[unlikely]]
         return put_aside(sequence, packets, tail);
     handle(packets, tail);
@@ -195,7 +193,7 @@ void Connection::receive(std::uint32_t sequence, netmod::Bytes packets, netmod::
     if (sequence == next_expected_) network_.postponed_.push_back(this);
 }
 
-void Connection::catch_up() {
+[[gnu::noinline]] void Connection::catch_up() {
     while (const auto next = early_frames_.extract(next_expected_)) handle(next.mapped(), {});
 }
 
@@ -211,7 +209,12 @@ void Connection::handle(netmod::Bytes packets, netmod::Bytes tail) {
         if (word.has_header) header_heard_ = read_as<RawHeader>(take(packet_header_size).data());
         if (word.takes_rest) payload = std::exchange(tail.empty() ? packets : tail, {});
         --balance_;
-        handle_packet(peer_, static_cast<PacketKind>(word.kind), header_heard_.data(), payload);
+        const auto kind = static_cast<PacketKind>(word.kind);
+        if (kind == PacketKind::message) [[likely]] {
+            handle_message(peer_, read_as<Envelope>(header_heard_.data()), payload);
+        } else {
+            handle_packet(peer_, kind, header_heard_.data(), payload);
+        }
     }
 }
 

@@ -47,7 +47,7 @@ class Connection : public ListLinks<Connection> {
 public:
     Connection(Network& network, Peer& peer);
 
-    netmod::Endpoint& endpoint();
+    netmod::Endpoint& endpoint() { return endpoint_ ? *endpoint_ : connect(); }
 
     // Sending. These are as for Peer.
 
@@ -106,6 +106,7 @@ public:
 
 private:
     std::size_t frame_size() const { return static_cast<std::size_t>(frame_->end - frame_->bytes.get()); }
+    netmod::Endpoint& connect();
     void open_frame();
     void append(PacketKind kind, const std::byte* header, std::size_t size, bool takes_rest);
     static void on_sent(netmod::Completion& frame, const char* failure) noexcept;

@@ -26,15 +26,10 @@ Network::Network(Vci& vci, const netmod::Netmod& its_table)
 
 Network::~Network() { table.close_worker(worker); }
 
-Frame& Network::take_frame() {
-    if (spare_frames_.empty()) {
-        auto frame = std::make_unique<Frame>();
-        frame->bytes.reset(new std::byte[limits.active_message]);
-        return *frames_.emplace_back(std::move(frame));
-    }
-    Frame& frame = *spare_frames_.back();
-    spare_frames_.pop_back();
-    return frame;
+Frame& Network::new_frame() {
+    auto frame = std::make_unique<Frame>();
+    frame->bytes.reset(new std::byte[limits.active_message]);
+    return *frames_.emplace_back(std::move(frame));
 }
 
 void Network::flush_all() {
@@ -49,7 +44,9 @@ void Network::handle_postponed() {
     }
 }
 
-void Network::deliver(void* owner, netmod::Bytes frame) noexcept { deliver_split(owner, frame, {}); }
+[[gnu::flatten]] void Network::deliver(void* owner, netmod::Bytes frame) noexcept {
+    deliver_split(owner, frame, {});
+}
 
 void Network::deliver_split(void* owner, netmod::Bytes head, netmod::Bytes tail) noexcept {
     failing_job_on_error([&] { static_cast<Network*>(owner)->receive(head, tail); });

@@ -47,7 +47,13 @@ private:
     static void deliver(void* owner, netmod::Bytes frame) noexcept;
     static void deliver_split(void* owner, netmod::Bytes head, netmod::Bytes tail) noexcept;
     static void on_peer_failed(void* owner, int process, const char* reason) noexcept;
-    Frame& take_frame();
+    Frame& take_frame() {
+        if (spare_frames_.empty()) return new_frame();
+        Frame& frame = *spare_frames_.back();
+        spare_frames_.pop_back();
+        return frame;
+    }
+    Frame& new_frame();
     void flush_all();
     void handle_postponed();
 

@@ -8,6 +8,7 @@
 
 namespace methane::device {
 
+void handle_message(Peer& peer, const Envelope& envelope, std::span<const std::byte> data);
 void handle_packet(Peer& peer, PacketKind kind, const std::byte* header, std::span<const std::byte> payload);
 
 // Handles a ring's records, as many as it is useful to.

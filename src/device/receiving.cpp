@@ -147,6 +147,8 @@ void accept(Receive& receive, Peer& peer, const Envelope& envelope, const Label&
 
 // Packets
 
+bool is_valid(const Envelope& envelope) { return envelope.source >= 0 && envelope.tag != any_tag; }
+
 Receive* take_posted(Vci& vci, const Envelope& envelope) {
     MatchEntry* entry = vci.posted.find(envelope);
     if (entry) unpost(vci, *entry);
@@ -257,10 +259,15 @@ Receive* post(Team& team, const Buffer& buffer, Address from, Activity* observer
 
 }  // namespace
 
+[[gnu::flatten]] void handle_message(Peer& peer, const Envelope& envelope, Bytes data) {
+    require_well_formed(is_valid(envelope));
+    on_message(peer, envelope, data);
+}
+
 [[gnu::noinline]] void handle_packet(Peer& peer, PacketKind kind, const std::byte* header, Bytes payload) {
     const auto envelope = read_as<Envelope>(header);
     const auto reference = read_as<Reference>(header);
-    require_well_formed(kind > PacketKind::retract || (envelope.source >= 0 && envelope.tag != any_tag));
+    require_well_formed(kind > PacketKind::retract || is_valid(envelope));
     switch (kind) {
         case PacketKind::message: on_message(peer, envelope, payload); return;
         case PacketKind::offer:

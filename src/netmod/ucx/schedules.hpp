@@ -21,6 +21,7 @@ public:
     Unfinished unfinished() const;
     std::vector<EarlyMessage> list_early(std::size_t most) const;
     void end_all(std::uint64_t context);
+    Mailbox& mailbox() { return mailbox_; }
 
 private:
     // Leads each message. A label follows, and then the data.

@@ -51,6 +51,8 @@ void UcxWorker::set_message_handler() {
 
 unsigned UcxWorker::progress_and_tell() {
     if (has_lacked_memory) fail("UCX has no memory for its buffers; ulimit -v may be too low");
+    short_messages_.restock();
+    schedules_.mailbox().restock();
     if (companion) companion->progress();
     if (!has_news()) return ucp_worker_progress(handle());
     tell_news();

@@ -49,8 +49,9 @@ public:
     // Ends in a jump to UCX, because the processor mispredicts each return that follows a system call. So
     // news wait for the next call.
     unsigned progress() {
-        const bool has_more_to_do =
-            has_news() || companion || has_lacked_memory.load(std::memory_order_relaxed);
+        const bool has_more_to_do = has_news() || !short_messages_.is_stocked() ||
+                                    !schedules_.mailbox().is_stocked() || companion ||
+                                    has_lacked_memory.load(std::memory_order_relaxed);
         return has_more_to_do ? progress_and_tell() : ucp_worker_progress(handle());
     }
     int descriptor() const;
