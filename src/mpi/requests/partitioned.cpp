@@ -92,10 +92,11 @@ public:
           data_(data),
           type_(data.type),
           elements_each_(data.count / std::max(partitions, 1)),
+          bytes_each_(elements_each_ * type_->size()),
           worth_a_message_(bytes_worth_a_message(comm.team(), dest)),
           dest_(dest),
           is_ready_(partitions) {
-        const Greeting greeting{tag_.value, partitions, elements_each_ * type_->size()};
+        const Greeting greeting{tag_.value, partitions, bytes_each_};
         if (dest != proc_null)
             buffered::send_copy(comm, bytes_at(&greeting, sizeof greeting), in_lane(dest, tag));
     }
@@ -118,7 +119,7 @@ public:
             const int marked = mark(runs), unready = unready_.load(std::memory_order_relaxed) - marked;
             unready_.store(unready, std::memory_order_relaxed);
             is_last = unready == 0;
-            waiting_bytes_ += marked * elements_each_ * type_->size();
+            waiting_bytes_ += marked * bytes_each_;
             for (const Run& run : runs) add_waiting(run);
             if (is_last || waiting_bytes_ >= worth_a_message_) {
                 send_waiting();
@@ -173,19 +174,24 @@ private:
         return marked;
     }
 
-    [[noreturn, gnu::noinline]] void refuse_repeat(int partition, std::span<const Run> runs, int marked) {
+    // Inline, since a single run stays in registers only while no other function sees its address.
+    [[noreturn]] void refuse_repeat(int partition, std::span<const Run> runs, int marked) {
         for (const Run& run : runs) {
             std::fill_n(is_ready_.begin() + run.first, std::min(run.count, marked), false);
             marked -= std::min(run.count, marked);
         }
+        throw_repeat(partition);
+    }
+
+    [[noreturn, gnu::noinline]] static void throw_repeat(int partition) {
         throw Error(ErrorClass::arg, "partition {} is marked ready twice in one round", partition);
     }
 
-    void add_waiting(const Run& run) {
+    void add_waiting(Run run) {
         if (!waiting_.empty() && waiting_.back().first + waiting_.back().count == run.first) {
             waiting_.back().count += run.count;
         } else {
-            waiting_.push_back(run);
+            waiting_.push_back({run.first, run.count});
         }
     }
 
@@ -226,7 +232,7 @@ private:
     const Ref<device::Team> team_;
     const ConstBuffer data_;
     const Ref<const Datatype> type_;
-    const Count elements_each_, worth_a_message_;
+    const Count elements_each_, bytes_each_, worth_a_message_;
     const int dest_;
     const OwnTag tag_;
     bool has_waited_ = false;
