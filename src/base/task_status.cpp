@@ -21,4 +21,10 @@ std::optional<TaskStatus> read_task(const std::string& folder) {
                       std::stoi(fields[wait_status])};
 }
 
+std::vector<int> children_of(int process) {
+    const std::string id = std::to_string(process);
+    std::ifstream list("/proc/" + id + "/task/" + id + "/children");
+    return {std::istream_iterator<int>(list), {}};
+}
+
 }  // namespace methane

@@ -2,6 +2,7 @@
 
 #include <optional>
 #include <string>
+#include <vector>
 
 namespace methane {
 
@@ -15,5 +16,8 @@ struct TaskStatus {
 
 // `folder` is the task's in /proc. Empty if the task is gone.
 std::optional<TaskStatus> read_task(const std::string& folder);
+
+// Those of the process's first thread.
+std::vector<int> children_of(int process);
 
 }  // namespace methane

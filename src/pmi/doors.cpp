@@ -12,6 +12,7 @@
 #include <memory>
 
 #include "base/setting.hpp"
+#include "pmi/escapes.hpp"
 
 namespace methane::pmi {
 namespace {
@@ -25,7 +26,7 @@ socklen_t store(std::string_view address, sockaddr_storage& name) {
 
 // The kernel picks a port or a name that `where` leaves open.
 Door open_door(const sockaddr& where, socklen_t length) {
-    constexpr std::string_view action = "listen for the neighbouring rank";
+    constexpr std::string_view action = "listen for another of the job's processes";
     Descriptor listener(socket(where.sa_family, stream, 0), action);
     check_system(bind(listener.get(), &where, length), action);
     check_system(listen(listener.get(), SOMAXCONN), action);
@@ -95,6 +96,12 @@ std::vector<Door> open_network_doors() {
         }
     }
     return doors;
+}
+
+std::string addresses_of(const std::vector<Door>& doors) {
+    std::string list;
+    for (const Door& door : doors) list += to_hex(door.address) + ',';
+    return list;
 }
 
 Descriptor knock(std::string_view address) {

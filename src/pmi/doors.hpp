@@ -1,4 +1,4 @@
-// Listening sockets at which one rank can reach another without a netmod.
+// Listening sockets at which a job's processes reach each other without a netmod.
 #pragma once
 
 #include <string>
@@ -24,6 +24,8 @@ Descriptor listen_at(std::string_view address);
 // TCP, one on each interface that the job may use: those that UCX_NET_DEVICES or FI_TCP_IFACE names, or else
 // all that are up. Loopback counts only if there is no other.
 std::vector<Door> open_network_doors();
+// One word: each in hexadecimal, and followed by a comma.
+std::string addresses_of(const std::vector<Door>& doors);
 
 // Starts to connect. The result is empty if that fails at once.
 Descriptor knock(std::string_view address);

@@ -84,13 +84,13 @@ bool has_joined(int pid) {
            (number_after(process_file(pid, std::string("fdinfo/") + socket), "flags:", 8) & O_CLOEXEC) != 0;
 }
 
+}  // namespace
+
 bool holds_socket(int pid, int number) {
     std::string target(16, '\0');
     return readlink(fmt::format("/proc/{}/fd/{}", pid, number).c_str(), target.data(), target.size()) > 0 &&
            target.starts_with("socket:");
 }
-
-}  // namespace
 
 bool is_launcher_variable(std::string_view name) {
     constexpr std::string_view names[] = {

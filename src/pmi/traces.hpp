@@ -10,6 +10,9 @@
 
 namespace methane::pmi {
 
+// Whether that process's descriptor of this number is a socket.
+bool holds_socket(int pid, int number);
+
 // Whether a variable gives a process its place in a job. Ranks of an inner job must not inherit those.
 bool is_launcher_variable(std::string_view name);
 

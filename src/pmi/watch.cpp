@@ -69,12 +69,6 @@ void end_launcher_if_it_hangs(const Client& launcher) {
     _exit(0);
 }
 
-std::string addresses_of(const std::vector<Door>& doors) {
-    std::string list;
-    for (const Door& door : doors) list += to_hex(door.address) + ',';
-    return list;
-}
-
 }  // namespace
 
 Watch::Watch(Client& launcher, const Placement& placement, std::string key, int timeout_seconds)

@@ -15,6 +15,7 @@ libmpiexec_la_SOURCES = \
     src/tools/mpiexec/poller.cpp src/tools/mpiexec/poller.hpp \
     src/tools/mpiexec/process.cpp src/tools/mpiexec/process.hpp \
     src/tools/mpiexec/program.cpp src/tools/mpiexec/program.hpp \
+    src/tools/mpiexec/remote_input.cpp src/tools/mpiexec/remote_input.hpp \
     src/tools/mpiexec/remote_rank.cpp src/tools/mpiexec/remote_rank.hpp \
     src/tools/mpiexec/signals.cpp src/tools/mpiexec/signals.hpp \
     src/tools/mpiexec/stand_in.cpp src/tools/mpiexec/stand_in.hpp \

@@ -256,9 +256,40 @@ TEST_P(HandOver, AMissingFinalizeIsNoSuccess) {
 }
 
 TEST_P(HandOver, ProgramsWithoutMpiEndWell) {
-    const Outcome job = run_on_two_hosts("-n 2 echo early : sh -c 'sleep 0.3; echo late'");
+    const Outcome job = run_on_two_hosts("-n 2 echo early : sh -c 'sleep 0.3; echo late; sleep 0.1 &'");
     EXPECT_EQ(job.status, 0) << job.errors;
     EXPECT_THAT(job.sorted_lines(), ElementsAre("early", "early", "late"));
+}
+
+TEST_P(HandOver, InputOfAnyLengthWaitsForRankZero) {
+    // Around the part that Hydra carries, and far more than a pipe holds.
+    for (const int bytes : {0, 32767, 32768, 32769, 5'000'000}) {
+        const Outcome job = run_on_two_hosts(fmt::format(
+            "bash -c 'sleep 0.1; cmp - <(seq 1000000 | head -c {0})' : true < <(seq 1000000 | head -c {0})",
+            bytes));
+        EXPECT_EQ(job.status, 0) << bytes << ": " << job.output << job.errors;
+    }
+}
+
+TEST_P(HandOverToHydra, InputNeedNotBeRead) {
+    for (const std::string input : {"< <(yes)", "0>/dev/null", "<&-"}) {
+        const Outcome job = run_on_two_hosts("-n 2 $probe " + input);
+        EXPECT_EQ(job.status, 0) << input;
+        EXPECT_EQ(job.errors, "") << input;
+    }
+}
+
+TEST_P(HandOverToHydra, InputIsNeverCutShortInSilence) {
+    const Outcome job = run(R"(up; seq 100000 | UCX_NET_DEVICES=lo FI_TCP_IFACE=lo \
+        on host1 ./mpiexec -hosts host2 wc -l)");
+    EXPECT_EQ(job.status, 1);
+    EXPECT_EQ(job.output, "");
+    EXPECT_THAT(job.errors, HasSubstr("standard input does not reach rank 0: more than 32 KiB need"));
+}
+
+TEST_P(HandOverToHydra, AProgramInTheBackgroundMayJoin) {
+    const Outcome job = run_on_two_hosts("-n 2 sh -c '(sleep 1; $probe) &'");
+    EXPECT_THAT(job.sorted_lines(), ElementsAre(HasSubstr("0 of 2"), HasSubstr("1 of 2"))) << job.errors;
 }
 
 TEST_P(HandOverToHydra, TheStatusIsThatOfTheRankThatFailed) {

@@ -7,13 +7,14 @@
 
 #include <algorithm>
 #include <cstdio>
-#include <fstream>
 
 #include "base/host.hpp"
 #include "base/settings.hpp"
 #include "base/task_status.hpp"
+#include "tools/mpiexec/pipe.hpp"
 #include "tools/mpiexec/poller.hpp"
 #include "tools/mpiexec/program.hpp"
+#include "tools/mpiexec/remote_input.hpp"
 #include "tools/mpiexec/remote_rank.hpp"
 #include "tools/mpiexec/signals.hpp"
 #include "tools/mpiexec/status.hpp"
@@ -79,9 +80,17 @@ Program launcher_program(Words words) {
     }
 }
 
-pid_t start(const Program& launcher, const Signals& signals) {
+void stop_job(const std::string& sentence) {
+    fmt::print(stderr, "mpiexec: {}\n", sentence);
+    kill(getpid(), SIGTERM);
+}
+
+pid_t start(const Program& launcher, const Signals& signals, bool relays_input) {
+    Pipe input;
     const pid_t parent = getpid(), child = check_system(fork(), "create a process");
+    if (child != 0 && relays_input) send_input(std::move(input.write_end), stop_job);
     if (child != 0) return child;
+    if (relays_input) dup2(input.read_end.get(), STDIN_FILENO);
     sigprocmask(SIG_SETMASK, &signals.inherited_mask(), nullptr);
     // Both launchers end the job on SIGTERM.
     if (prctl(PR_SET_PDEATHSIG, SIGTERM) == 0 && getppid() == parent)
@@ -95,7 +104,7 @@ pid_t start(const Program& launcher, const Signals& signals) {
 // Hydra 4 waits for ever for a host whose remote shell has failed, and leaves that shell a zombie.
 class ShellWatch {
 public:
-    explicit ShellWatch(pid_t launcher) : children_(fmt::format("/proc/{0}/task/{0}/children", launcher)) {}
+    explicit ShellWatch(pid_t launcher) : launcher_(launcher) {}
 
     // The shell's name, once the launcher has had some seconds to end the job by itself.
     std::optional<std::string> look(Poller& poller) {
@@ -114,15 +123,14 @@ private:
     static constexpr std::chrono::seconds interval{1};
 
     std::optional<std::string> failed_child() const {
-        std::ifstream children(children_);
-        for (std::string child; children >> child;) {
-            const TaskStatus task = read_task("/proc/" + child).value_or(TaskStatus{});
+        for (const int child : children_of(launcher_)) {
+            const TaskStatus task = read_task(fmt::format("/proc/{}", child)).value_or(TaskStatus{});
             if (task.state == 'Z' && task.wait_status != 0) return task.name;
         }
         return std::nullopt;
     }
 
-    std::string children_;
+    pid_t launcher_;
     Clock::time_point next_look_ = Clock::now() + interval;
     int sightings_ = 0;
 };
@@ -157,7 +165,7 @@ int Cluster::run() {
     if (uses_slurm_) setenv("SLURM_OVERLAP", "1", 0);
     const Program launcher = launcher_program(command_for_ranks());
     const Signals signals;
-    const pid_t id = start(launcher, signals);
+    const pid_t id = start(launcher, signals, relays_input_);
     Poller poller;
     std::optional<Clock::time_point> deadline = deadline_of(command_line_);
     bool is_ending = false;
@@ -217,7 +225,7 @@ Words Cluster::command_for_ranks() {
         if (command_line_.binding.policy != Binding::Policy::share_out) words.emplace_back("--cpu-bind=none");
     }
     if (command_line_.label_output) words.emplace_back(uses_slurm_ ? "--label" : "-prepend-rank");
-    append(words, remote_rank_command(command_line_, turns_));
+    append(words, remote_rank_command(command_line_, turns_, relays_input_));
     return words;
 }
 

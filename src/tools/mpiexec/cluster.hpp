@@ -32,6 +32,7 @@ private:
 
     CommandLine command_line_;
     const bool uses_slurm_;
+    const bool relays_input_ = !uses_slurm_ && !isatty(STDIN_FILENO);
     std::vector<Host> turns_;
     std::vector<Descriptor> files_;
 };

@@ -16,7 +16,9 @@
 #include "pmi/traces.hpp"
 #include "pmi/wire.hpp"
 #include "tools/mpiexec/bad_end.hpp"
+#include "tools/mpiexec/pipe.hpp"
 #include "tools/mpiexec/program.hpp"
+#include "tools/mpiexec/remote_input.hpp"
 #include "tools/mpiexec/signals.hpp"
 #include "tools/mpiexec/stand_in.hpp"
 
@@ -44,10 +46,19 @@ std::string mapping_of(const std::vector<Host>& turns) {
     return mapping.size() <= longest_mapping ? mapping : "";
 }
 
+// Returns its wait status. Its orphans come to this process too.
+int wait_for(pid_t rank) {
+    int status = 0;
+    while (check_system(TEMP_FAILURE_RETRY(wait(&status)), "wait for the rank") != rank) continue;
+    return status;
+}
+
 class RemoteRank {
 public:
     explicit RemoteRank(const pmi::SpawnRequest& job)
-        : binding_(parse_binding(job.values.at("binding"))), mapping_(job.values.at("placement")) {
+        : binding_(parse_binding(job.values.at("binding"))),
+          mapping_(job.values.at("placement")),
+          relays_input_(rank_ == 0 && job.values.contains("input")) {
         int ranks_so_far = 0;
         for (const pmi::SpawnRequest::Command& command : job.commands) {
             if (rank_ < 0 || (ranks_so_far += command.ranks) <= rank_) continue;
@@ -62,13 +73,8 @@ public:
         // Launchers signal the whole process group, so the rank gets its own copy of each signal.
         const Signals signals;
         const StandIn stand_in(number_in("PMI_FD").value_or(-1), rank_, number_in("PMI_SIZE").value_or(1));
-        const pid_t parent = getpid(), child = check_system(fork(), "create a process");
-        if (child == 0) {
-            sigprocmask(SIG_SETMASK, &signals.inherited_mask(), nullptr);
-            _exit(prctl(PR_SET_PDEATHSIG, SIGKILL) == 0 && getppid() == parent ? become_rank(stand_in) : 1);
-        }
-        int status = 0;
-        check_system(TEMP_FAILURE_RETRY(waitpid(child, &status, 0)), "wait for the rank");
+        const int status = wait_for(start(signals, stand_in));
+        if (status == 0 && place_under_hydra_) stand_in.wait_for_heirs();  // Slurm ends them
 
         const pmi::Stage stage = stand_in.stage();
         std::optional<BadEnd> end = judge_end(status, stage);
@@ -88,6 +94,26 @@ public:
     }
 
 private:
+    pid_t start(const Signals& signals, const StandIn& stand_in) const {
+        std::optional<Pipe> input;
+        if (relays_input_) input.emplace();
+        prctl(PR_SET_CHILD_SUBREAPER, 1);
+        const pid_t parent = getpid(), child = check_system(fork(), "create a process");
+        if (child == 0) {
+            sigprocmask(SIG_SETMASK, &signals.inherited_mask(), nullptr);
+            if (input) dup2(input->read_end.get(), STDIN_FILENO);
+            _exit(prctl(PR_SET_PDEATHSIG, SIGKILL) == 0 && getppid() == parent ? become_rank(stand_in) : 1);
+        }
+        if (input)
+            receive_input(std::move(input->write_end), [stand_in](const std::string& sentence) {
+                fmt::print(stderr, "mpiexec: {}\n", sentence);
+                pmi::let_output_drain();
+                stand_in.end_job(1);
+                _exit(1);
+            });
+        return child;
+    }
+
     // Returns only on failure.
     int become_rank(const StandIn& stand_in) const try {
         Program program(application_);
@@ -130,15 +156,18 @@ private:
     const std::optional<int> place_under_hydra_ = number_in("MPI_LOCALRANKID");  // among the host's ranks
     const Binding binding_;
     const std::string mapping_;
+    const bool relays_input_;
     Application application_;
     int application_number_ = 0;
 };
 
 }  // namespace
 
-std::vector<std::string> remote_rank_command(const CommandLine& job, const std::vector<Host>& turns) {
+std::vector<std::string> remote_rank_command(const CommandLine& job, const std::vector<Host>& turns,
+                                             bool relays_input) {
     pmi::SpawnRequest request{.commands = {},
                               .values = {{"binding", job.binding_word}, {"placement", mapping_of(turns)}}};
+    if (relays_input) request.values["input"] = "relayed";
     for (const Application& application : job.applications)
         request.commands.push_back(command_of(application));
     std::vector<std::string> words = {std::filesystem::read_symlink("/proc/self/exe"),

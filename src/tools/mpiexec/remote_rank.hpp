@@ -15,7 +15,9 @@ namespace methane::mpiexec {
 inline constexpr std::string_view remote_rank_option = "--as-rank";
 
 // The command for every rank. Its words hold nothing that a launcher would split or unquote.
-std::vector<std::string> remote_rank_command(const CommandLine& job, const std::vector<Host>& turns);
+// `relays_input`: mpiexec calls send_input().
+std::vector<std::string> remote_rank_command(const CommandLine& job, const std::vector<Host>& turns,
+                                             bool relays_input);
 
 // `words` follow the option in that command. Returns the exit status.
 int run_remote_rank(std::span<const std::string_view> words);

@@ -1,5 +1,11 @@
 #include "tools/mpiexec/stand_in.hpp"
 
+#include <algorithm>
+#include <thread>
+
+#include "base/clock.hpp"
+#include "base/task_status.hpp"
+#include "pmi/traces.hpp"
 #include "pmi/wire.hpp"
 #include "pmi/wire_client.hpp"
 #include "tools/mpiexec/poller.hpp"
@@ -30,6 +36,12 @@ bool is_absent(pmi::Client& launcher, int rank) try {
 
 StandIn::StandIn(int socket, int rank, int size) : socket_(socket), rank_(rank), size_(size) {
     pmi::leave_stage_on(socket_, pmi::Stage::started);
+}
+
+void StandIn::wait_for_heirs() const {
+    if (stage() != pmi::Stage::started) return;
+    const auto is_heir = [this](int child) { return pmi::holds_socket(child, socket_); };
+    while (std::ranges::any_of(children_of(getpid()), is_heir)) std::this_thread::sleep_for(20ms);
 }
 
 // It takes the rank's place in the fence of MPI_Init. If some ranks are absent but not all, then one of those

@@ -15,6 +15,9 @@ public:
     pmi::Stage stage() const { return pmi::stage_left_on(socket_).value_or(pmi::Stage::started); }
     // The cause of the failure has been shown, so the process's exit needs no more words.
     void note_last_word() const { pmi::leave_stage_on(socket_, pmi::Stage::finalized); }
+    // A rank that has not called MPI_Init may have left that to a process in the background. Blocks while any
+    // child of this process has the launcher's socket.
+    void wait_for_heirs() const;
     // For a rank that has not called MPI_Init: whether others have. Blocks until every rank has called it or
     // exited, or until a signal asks the job to stop.
     bool is_awaited(const Signals& signals) const;
