@@ -2,7 +2,6 @@
 
 #include <hwloc.h>
 #include <sched.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <cstdlib>
@@ -22,11 +21,6 @@ std::optional<double> quota_of_group(const std::string& folder, bool version_2) 
         std::ifstream(folder + "/cpu.cfs_period_us") >> period;
     }
     return quota > 0 && period > 0 ? std::optional(quota / period) : std::nullopt;
-}
-
-Count cache_bytes(int level, Count otherwise) {
-    const long bytes = sysconf(level);
-    return bytes > 0 ? bytes : otherwise;
 }
 
 // hwloc's plug-ins find devices, which Methane does not ask about, and loading them takes longer than all the
@@ -101,10 +95,11 @@ std::optional<double> cpu_quota(const std::string& membership_file, const std::s
     return tightest;
 }
 
-Count private_cache_bytes() { return cache_bytes(_SC_LEVEL2_CACHE_SIZE, 512 * kibibyte); }
-
+// Not from sysconf, which adds up all the caches of an AMD socket, nor from hwloc, which is slow to load.
 Count shared_cache_bytes() {
-    return cache_bytes(_SC_LEVEL3_CACHE_SIZE, std::max(private_cache_bytes(), 8 * mebibyte));
+    Count kibibytes = 0;
+    std::ifstream("/sys/devices/system/cpu/cpu0/cache/index3/size") >> kibibytes;
+    return kibibytes > 0 ? kibibytes * kibibyte : 8 * mebibyte;
 }
 
 std::vector<std::vector<int>> group_cpus(const std::vector<int>& cpus, MachinePart part) {

@@ -16,8 +16,7 @@ std::vector<int> allowed_cpus();
 std::optional<double> cpu_quota(const std::string& membership_file = "/proc/self/cgroup",
                                 const std::string& mount_point = "/sys/fs/cgroup");
 
-// A core's own cache (level 2) and the last level. A typical size stands in if the system does not say.
-Count private_cache_bytes();
+// The level 3 cache that one core can use. A typical size stands in if the system does not say.
 Count shared_cache_bytes();
 
 enum class MachinePart { hardware_thread, core, l1_cache, l2_cache, l3_cache, numa_node, package };

@@ -63,6 +63,7 @@ void fetch_locally(Receive& receive, const Offer& offer) {
     shm::note_long_copy({receive.buffer.data(), static_cast<std::size_t>(receive.unsettled)});
     if (!peer.way_chooser)
         peer.way_chooser = std::make_unique<WayChooser>(peer.comes_first, shared_cache_bytes());
+    peer.way_chooser->note_distance(peer.payload_reader.is_writer_near());
     const Way way =
         peer.way_chooser->begin(receive.unsettled, can_copy_through_kernel(peer.process), Clock::now());
     receive.is_timed = true;

@@ -65,6 +65,8 @@ public:
         for (std::size_t at = 0; at < payload.size(); at += cache_line) prefetch_for_writing(&payload[at]);
     }
 
+    bool is_writer_near() const { return distance_.is_near(); }
+
     // For data with gaps: the pack engine's loads run too little ahead.
     void unpack(const Buffer& buffer, Count offset, std::span<const std::byte> bytes) const;
 

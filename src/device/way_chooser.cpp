@@ -12,7 +12,7 @@ constexpr float kernel_copy_surcharge = 1.3F;
 
 }  // namespace
 
-// Where source and target crowd out the cache, one copy tends to beat two, and a trial is dear.
+// Where source and target crowd out the cache, a trial is dear.
 WayChooser::WayChooser(bool follows, Count shared_cache_bytes)
     : first_to_overflow_cache_(&class_of(shared_cache_bytes / 4) - classes_.data()), follows_(follows) {
     for (WayTrials& size_class : classes_)
@@ -24,10 +24,11 @@ WayTrials& WayChooser::class_of(Count bytes) {
     return classes_[std::min(doublings, size_class_count - 1)];
 }
 
-int WayChooser::choose_for(WayTrials& size_class, int ways) const {
+int WayChooser::choose_for(WayTrials& size_class, Count size, int ways) const {
     if (size_class.has_begun()) return size_class.choose(ways);
+    // One copy tends to beat two there, except for a lone message between cores that share a cache.
     if (overflows_cache(size_class) && ways == WayTrials::most_ways)
-        return static_cast<int>(Way::kernel_copy);
+        return static_cast<int>(is_near_ && size == step_bytes_ ? Way::packets : Way::kernel_copy);
     // What was best for the last size is a better guess than none.
     return batch_.size_class ? batch_.size_class->cheapest(ways) : 0;
 }
@@ -44,7 +45,7 @@ void WayChooser::start_batch(Count size, int ways, Clock::time_point now) {
     const bool is_repetition = batch_.needs_repeating && batch_.size_class == &size_class;
     const int way = lead            ? static_cast<int>(*lead)
                     : is_repetition ? batch_.way
-                                    : choose_for(size_class, ways);
+                                    : choose_for(size_class, size, ways);
     batch_ = {.size_class = &size_class,
               .way = way,
               .first_size = size,

@@ -20,6 +20,7 @@ class WayChooser {
 public:
     WayChooser(bool follows, Count shared_cache_bytes);
 
+    void note_distance(bool is_near) { is_near_ = is_near; }
     Way begin(Count size, bool kernel_copy_allowed, Clock::time_point now);
     // For a message to the same peer. Returns whether there is a batch for it to join.
     bool join(Count size);
@@ -50,7 +51,7 @@ private:
     void start_batch(Count size, int ways, Clock::time_point now);
     bool ends_whole_step();
     WayTrials& class_of(Count bytes);
-    int choose_for(WayTrials& size_class, int ways) const;
+    int choose_for(WayTrials& size_class, Count size, int ways) const;
     bool overflows_cache(const WayTrials& size_class) const {
         return &size_class >= &classes_[first_to_overflow_cache_];
     }
@@ -60,7 +61,7 @@ private:
     Batch batch_;
     Count step_bytes_ = 0;
     int pieces_in_a_row_ = 0;
-    bool follows_;
+    bool follows_, is_near_ = false;
     std::uint64_t batches_since_exchange_ = INT32_MAX;
 };
 

@@ -7,6 +7,8 @@
 #include <filesystem>
 #include <fstream>
 
+#include "support/shell.hpp"
+
 namespace methane {
 namespace {
 
@@ -49,6 +51,13 @@ TEST_F(CpuQuota, ReadsVersionOne) {
 }
 
 TEST_F(CpuQuota, IsAbsentWithoutControlGroups) { EXPECT_EQ(quota(), std::nullopt); }
+
+TEST(Topology, TheSharedCacheIsOneOfTheMachinesNotTheirSum) {
+    const test::Outcome listed =
+        test::run_shell("lscpu --bytes --caches=NAME,ONE-SIZE | sed -n 's/^L3 *//p'");
+    if (listed.output.empty()) GTEST_SKIP() << "lscpu shows no level 3 cache";
+    EXPECT_EQ(shared_cache_bytes(), std::stoll(listed.output));
+}
 
 TEST(Topology, EveryAllowedCpuLiesInOneCore) {
     const std::vector<int> allowed = allowed_cpus();

@@ -75,6 +75,19 @@ TEST(WayChooser, WhatOverflowsTheCacheIsCopiedOnceUntilTwoCopiesProveFaster) {
     EXPECT_EQ(Machine{.size = cache}.run(100, far, false)[Way::kernel_copy], 0);
 }
 
+TEST(WayChooser, BetweenNearCoresOnlyALoneLongMessageStartsWithTwoCopies) {
+    Machine machine{.size = cache};
+    machine.chooser.note_distance(true);
+    EXPECT_EQ(machine.run(12, near)[Way::packets], 12);
+
+    machine = {};
+    machine.chooser.note_distance(true);
+    constexpr int stream = 64;
+    for (int message = 0; message < stream; ++message) machine.chooser.begin(2 * mebibyte, true, machine.now);
+    for (int message = 0; message < stream; ++message) machine.chooser.end(machine.now += 50us);
+    EXPECT_EQ(machine.chooser.begin(2 * mebibyte, true, machine.now), Way::kernel_copy);
+}
+
 TEST(WayChooser, AnExchangeIsJudgedByWhenBothDirectionsEnd) {
     WayChooser chooser{false, cache};
     Clock::time_point now;
