@@ -1,5 +1,7 @@
 #pragma once
 
+#include <array>
+#include <bit>
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
@@ -45,6 +47,17 @@ inline void copy_many_bytes(std::byte* to, const std::byte* from, std::size_t si
         both_ends(2);
     } else if (size == 1) {
         *to = *from;
+    }
+}
+
+// For a value whose members have just been stored. A load that spans several stores waits until those, and
+// all the stores before them, have reached the cache.
+template <typename Value>
+[[gnu::always_inline]] inline void copy_by_words(std::byte* to, const Value& value) {
+    for (std::uint64_t word : std::bit_cast<std::array<std::uint64_t, sizeof value / 8>>(value)) {
+        asm("" : "+r"(word));  // or the compiler would join the loads
+        std::memcpy(to, &word, sizeof word);
+        to += sizeof word;
     }
 }
 

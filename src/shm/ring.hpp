@@ -11,6 +11,7 @@
 #include <span>
 #include <utility>
 
+#include "base/copy.hpp"
 #include "shm/chunks.hpp"
 #include "shm/machine.hpp"
 
@@ -19,7 +20,8 @@ namespace methane::shm {
 inline constexpr std::size_t header_size = 16;
 // A few lines travel fastest when the reader polls them along with their cell. More do through a chunk.
 inline constexpr std::size_t longest_without_chunk = 6 * cache_line;
-// In a stream no chunk comes back warm, and prefetchers can follow the data area.
+// In a stream no chunk comes back warm, and a near reader's prefetchers can follow the data area. A distant
+// one's would take away the lines that the writer is about to fill.
 inline constexpr std::size_t longest_streamed_without_chunk = 22 * cache_line;
 
 // Two processes that send each other no more than this at a time are taking turns. More are a stream.
@@ -117,7 +119,7 @@ public:
     std::byte* claim(std::size_t size, const std::byte* source = nullptr) {
         if (count_ == count_limit_ && !reclaim()) return nullptr;
         if (size <= Cell::capacity) return next_cell().payload;
-        return size <= longest_in_data_area() ? claim_data(size) : claim_long(size, source);
+        return suits_data_area(size) ? claim_data(size) : claim_long(size, source);
     }
 
     // Follows the claim of a long payload.
@@ -134,13 +136,12 @@ public:
         if (size > Cell::capacity) cell.place = {claimed_chunk_, claimed_offset_, note, share};
         if (share == Share::part) claimed_offset_ += size;
         data_ends_[count_ & cell_mask_] = data_end_;
-        std::memcpy(cell.header, &header, header_size);
+        copy_by_words(cell.header, header);
         cell.kind_and_size = static_cast<std::uint32_t>(size) << 8 | kind;
         cell.stamp.store(++count_, std::memory_order_release);
 
         // The next records then need not wait for their lines to be taken from the reader's cache.
-        prefetch_for_writing(&cells_[(count_ + 4) & cell_mask_]);
-
+        prefetch_for_writing(&cells_[(count_ + records_ahead) & cell_mask_]);
         prefetch_data(size);
         std::atomic_signal_fence(std::memory_order_seq_cst);
         if (!control_->watched.load(std::memory_order_relaxed)) [[unlikely]]
@@ -163,14 +164,20 @@ public:
     ChunkStock chunks;
 
 private:
-    std::size_t longest_in_data_area() const {
-        return count_ - start_of_turn_ > records_in_a_turn ? longest_streamed_without_chunk
-                                                           : longest_without_chunk;
+    static constexpr std::uint32_t records_ahead = 4;
+
+    bool is_streaming() const { return count_ - start_of_turn_ > records_in_a_turn; }
+    bool suits_data_area(std::size_t size) const {
+        return size <= longest_without_chunk ||
+               (size <= longest_streamed_without_chunk && is_streaming() && is_reader_near());
     }
     [[gnu::always_inline]] void prefetch_data(std::size_t size) const {
-        if (size <= Cell::capacity || size > longest_in_data_area()) return;
+        if (size <= Cell::capacity || !suits_data_area(size)) return;
+        // The shortest follow each other faster than a line travels.
+        const std::size_t ahead =
+            size <= 2 * cache_line && is_streaming() ? records_ahead * room_for(size) : 0;
         for (std::size_t at = 0; at < size; at += cache_line)
-            prefetch_for_writing(data_ + ((data_end_ + at) & data_mask_));
+            prefetch_for_writing(data_ + ((data_end_ + ahead + at) & data_mask_));
     }
     bool reclaim();
     void knock();
