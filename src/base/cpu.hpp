@@ -41,6 +41,16 @@ inline void prefetch_for_writing(const void* address) {
 #endif
 }
 
+// memcpy, by the instruction that writes whole lines without fetching them first. C libraries keep that for
+// long copies, as it is slow to start.
+inline void move_string(void* to, const void* from, std::size_t size) {
+#if defined(__x86_64__)
+    asm volatile("rep movsb" : "+D"(to), "+S"(from), "+c"(size) : : "memory");
+#else
+    __builtin_memcpy(to, from, size);
+#endif
+}
+
 // Of vector instructions. Each comes with the extensions that all processors of its generation have.
 enum class InstructionSet { baseline, avx2, avx512 };
 

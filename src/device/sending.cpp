@@ -20,6 +20,8 @@ constexpr Count longest_local_push = 256 * kibibyte;
 constexpr Count longest_free_ride = Vci::block_size - sizeof(Arrival);
 // The data of a short synchronous message rides behind its offer, which saves a record.
 constexpr Count longest_in_offer = 4 * kibibyte;
+// A core fetches about this many bytes' lines from another's cache at once. Beyond, it is better not to.
+constexpr Count longest_fetched_to_fill = kibibyte;
 // Of a fragment that is published in parts.
 constexpr Count part_size = 16 * kibibyte;
 
@@ -29,9 +31,10 @@ const std::byte* contiguous_start(const ConstBuffer& data) {
 
 // Fills the room that has just been claimed.
 void fill(Peer& peer, std::byte* room, const ConstBuffer& data, Count offset, Count size) {
-    if (size >= PayloadWriter::shortest && data.is_contiguous() && peer.ring.is_claim_in_readers_cache())
-        return peer.payload_writer.write(room, std::span(data.data() + offset, size));
-    pack(data, offset, std::span(room, size));
+    if (size <= longest_fetched_to_fill || !data.is_contiguous() || !peer.ring.is_claim_in_readers_cache())
+        return pack(data, offset, std::span(room, size));
+    if (size < PayloadWriter::shortest) return move_string(room, data.data() + offset, size);
+    peer.payload_writer.write(room, std::span(data.data() + offset, size));
 }
 
 bool try_whole_message(Peer& peer, std::byte* room, const ConstBuffer& data, const Envelope& envelope) {
