@@ -1,5 +1,7 @@
 // What the device and the windows do differently between nodes: messages pushed ahead of their match, bursts
 // that share frames, and epochs that end in line with their operations. The results are the same on any path.
+#include <unistd.h>
+
 #include "messages.hpp"
 #include "windows.hpp"
 
@@ -72,6 +74,24 @@ TEST_F(Bursts, ALoneSendAfterManyPairsStillLeavesAndAllKeepTheirOrder) {
             if (is_last) expect_message(0, round / 4, static_cast<int>(data[index].size()));
         }
         MPI_Waitall(static_cast<int>(requests.size()), requests.data(), MPI_STATUSES_IGNORE);
+    }
+}
+
+// A transport may take a large buffer for each message that it has read and not yet handed over.
+TEST_F(Bursts, ManyShortMessagesTakeBoundedMemory) {
+    constexpr int messages = 10'000, marker = 9;
+    if (is_first) {
+        for (int index = 0; index < messages; ++index) MPI_Send(&index, 1, MPI_INT, last, 1, world);
+        MPI_Send(nullptr, 0, MPI_INT, last, marker, world);
+    } else if (is_last) {
+        const long before = kibibytes_of("RssAnon:");
+        usleep(100'000);
+        MPI_Recv(nullptr, 0, MPI_INT, 0, marker, world, MPI_STATUS_IGNORE);
+        EXPECT_LT(kibibytes_of("RssAnon:") - before, 40 * 1024);
+        for (int index = 0, value = 0; index < messages; ++index) {
+            MPI_Recv(&value, 1, MPI_INT, 0, 1, world, MPI_STATUS_IGNORE);
+            ASSERT_EQ(value, index);
+        }
     }
 }
 

@@ -44,14 +44,6 @@ private:
     int other_pid_ = 0;
 };
 
-long kibibytes_of(const std::string& field) {
-    std::ifstream status("/proc/self/status");
-    long size = -1;
-    for (std::string word; status >> word;)
-        if (word == field) status >> size;
-    return size;
-}
-
 TEST_F(Progress, BurstOfShortSendsLeavesWithoutAnotherCall) {
     std::vector<int> values(5000);  // more than a ring holds
     std::vector<MPI_Request> requests(values.size());

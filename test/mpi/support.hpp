@@ -6,6 +6,7 @@
 #include <gtest/gtest.h>
 #include <mpi.h>
 
+#include <fstream>
 #include <string>
 
 namespace methane::test {
@@ -21,6 +22,15 @@ inline int world_size() { return size_of(MPI_COMM_WORLD); }
 // Neighbours on a ring of all ranks. A rank that is alone is its own neighbour.
 inline int left_rank() { return (world_rank() + world_size() - 1) % world_size(); }
 inline int right_rank() { return (world_rank() + 1) % world_size(); }
+
+// `field` is one of /proc/self/status, with its colon.
+inline long kibibytes_of(const std::string& field) {
+    std::ifstream status("/proc/self/status");
+    long size = -1;
+    for (std::string word; status >> word;)
+        if (word == field) status >> size;
+    return size;
+}
 
 int error_class_of(int code);
 std::string error_text_of(int code);

@@ -8,8 +8,9 @@
 namespace methane::netmod::ofi {
 namespace {
 
-// When they are all in use, the provider holds further messages back.
-constexpr std::size_t inbox_buffers = 16;
+// When the inbox is full, a stream holds further messages back. Other providers go on, and take a large
+// buffer for each; so the inbox, and one read of the queue, must hold more than they take in at a time.
+constexpr std::size_t buffers_for_streams = 16, buffers_for_others = 128;
 
 ssize_t issue_inbox_receive(fid_ep* endpoint, Operation& self) {
     return fi_recv(endpoint, self.data, self.length, nullptr, FI_ADDR_UNSPEC, &self.context);
@@ -51,6 +52,7 @@ Owned<fid_ep> OfiWorker::open_endpoint() {
 void OfiWorker::open_inbox() {
     const Limits limits = provider_.limits();
     const std::size_t length = std::max(limits.active_message, longest_head + limits.tail);
+    const std::size_t inbox_buffers = provider_.is_stream() ? buffers_for_streams : buffers_for_others;
     inbox_ = std::make_unique_for_overwrite<std::byte[]>(inbox_buffers * length);
     for (std::size_t index = 0; index < inbox_buffers; ++index) {
         start({.role = Operation::Role::inbox,
@@ -142,7 +144,7 @@ bool OfiWorker::progress() {
 }
 
 bool OfiWorker::read_queue() {
-    std::array<fi_cq_msg_entry, 16> entries;
+    std::array<fi_cq_msg_entry, buffers_for_others> entries;
     const ssize_t count = fi_cq_read(queue_->handle(), entries.data(), entries.size());
     if (count == -FI_EAGAIN) return false;
     if (count == -FI_EAVAIL) {
