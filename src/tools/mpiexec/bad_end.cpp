@@ -18,8 +18,10 @@ std::optional<BadEnd> judge_end(int wait_status, pmi::Stage stage) {
         return BadEnd{exit_status_for_signal(number), describe_end(wait_status),
                       diagnosis::advice_on_signal(number)};
     }
+    // Nobody waits for a rank that has finalized, and the others may still have results to write.
     if (const int code = WEXITSTATUS(wait_status); code != 0)
-        return BadEnd{code, describe_end(wait_status), diagnosis::advice_on_own_decision};
+        return BadEnd{code, describe_end(wait_status), diagnosis::advice_on_own_decision,
+                      stage != pmi::Stage::finalized};
     if (stage == pmi::Stage::initialized)
         return BadEnd{1, "exited without calling MPI_Finalize", diagnosis::advice_on_missing_finalize};
     return std::nullopt;

@@ -13,6 +13,7 @@ struct BadEnd {
     int exit_status;            // of the job
     std::string what_happened;  // completes "rank N ..."
     std::string_view advice;
+    bool ends_job = true;
 };
 
 // Such as "exited with code 3".

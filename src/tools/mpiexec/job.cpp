@@ -297,8 +297,7 @@ void Job::reap() {
 void Job::on_exit(int rank, int wait_status) {
     server_.on_exit(rank);
     if (server_.is_awaited(rank) && !pending_abort_) return on_exit_before_start(rank, wait_status);
-    const PmiServer::Stage stage = server_.stage_of(rank);
-    const std::optional<BadEnd> end = judge_end(wait_status, stage);
+    const std::optional<BadEnd> end = judge_end(wait_status, server_.stage_of(rank));
     if (const int error_number = spawner_.start_error(rank)) {
         end_job(rank, StartFailure::cannot_run(ranks_.at(rank).program, error_number));
     } else if (pending_abort_ && pending_abort_->rank == rank) {
@@ -307,9 +306,7 @@ void Job::on_exit(int rank, int wait_status) {
         end_job({rank, end->exit_status, end->what_happened + ", which mpiexec received and passed on"});
     } else if (end) {
         Failure failure{rank, end->exit_status, diagnosis::failure_text(end->what_happened, end->advice)};
-        // Nobody waits for a rank that has finalized, and the others may still have results to write.
-        if (WIFSIGNALED(wait_status) || stage != PmiServer::Stage::finalized)
-            return end_job(std::move(failure));
+        if (end->ends_job) return end_job(std::move(failure));
         if (!failure_) failure_ = std::move(failure);
     }
 }

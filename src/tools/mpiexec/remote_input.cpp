@@ -33,22 +33,22 @@ std::string_view read_some(int from, Block& block, std::size_t most = SIZE_MAX) 
     return {block.data(), static_cast<std::size_t>(check_system(count, "read it"))};
 }
 
+// False if nobody listens any more.
+bool says(const Descriptor& to, std::string_view bytes) try {
+    to.write_all(bytes, "pass it on");
+    return true;
+} catch (const Error&) {
+    return false;
+}
+
 // Returns whether it has copied `most` bytes: it stops early at the end of the data, or without a reader.
 bool copy(int from, const Descriptor& to, std::size_t most = SIZE_MAX) {
     for (Block block; most > 0;) {
-        std::string_view bytes = read_some(from, block, most);
-        if (bytes.empty()) return false;
-        for (most -= bytes.size(); !bytes.empty();) {
-            const ssize_t count = write(to.get(), bytes.data(), bytes.size());
-            if (count < 0) return false;
-            bytes.remove_prefix(count);
-        }
+        const std::string_view bytes = read_some(from, block, most);
+        if (bytes.empty() || !says(to, bytes)) return false;
+        most -= bytes.size();
     }
     return true;
-}
-
-bool says(const Descriptor& socket, std::string_view word) {
-    return write(socket.get(), word.data(), word.size()) == std::ssize(word);
 }
 
 bool hears(const Descriptor& socket, std::string_view word, int seconds) {

@@ -88,9 +88,7 @@ public:
         if (!end && stage == pmi::Stage::started && !is_stopping && stand_in.is_awaited(signals))
             end = missing_init();
         if (!end) return 0;
-        // Nobody waits for a rank that has finalized, and the others may still have results to write.
-        if (stage == pmi::Stage::finalized && WIFEXITED(status)) return end->exit_status;
-        return fail(*end, stand_in);
+        return end->ends_job ? fail(*end, stand_in) : end->exit_status;
     }
 
 private:
